@@ -1,0 +1,1 @@
+"""HCL text to tree and back, and edits. Knows nothing of Terraform."""

@@ -1,0 +1,84 @@
+"""A whole parsed file, and the way back from its tree to its text."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tfrewrite.hcl.errors import BOM
+from tfrewrite.hcl.lexer import COMMENT, Token, tokenize
+from tfrewrite.hcl.nodes import Body, Node
+from tfrewrite.hcl.parser import parse_tokens
+
+_TRIVIA = re.compile(rf"(?P<SPACE>[ \t]+)|(?P<LINE_BREAK>\r?\n)|(?P<COMMENT>{COMMENT})|(?P<BOM>{BOM})")
+_COMMENT = re.compile(COMMENT)
+
+
+class Piece(NamedTuple):
+    """A token, or one run of trivia (SPACE, LINE_BREAK, COMMENT, BOM), and the innermost node that holds it."""
+
+    kind: str
+    text: str
+    owner: Node
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    text: str
+    body: Body
+    tokens: list[Token]
+
+    def pieces(self) -> Iterator[Piece]:
+        """Walk the tree and yield every token and all trivia, in order."""
+        starts = [token[1] for token in self.tokens]
+        pending: list[tuple[Node, int, int] | Node] = [self.body]
+        while pending:
+            work = pending.pop()
+            if isinstance(work, Node):
+                at = work.end
+                for child in reversed(work.children()):
+                    pending += (work, child.end, at), child
+                    at = child.start
+                pending.append((work, work.start, at))
+                continue
+            owner, at, end = work
+            for kind, start, stop in self.tokens[bisect_left(starts, at) : bisect_left(starts, end)]:
+                if stop > start:
+                    yield from self._trivia(owner, at, start)
+                    yield Piece(kind, self.text[start:stop], owner)
+                    at = stop
+            yield from self._trivia(owner, at, end)
+
+    def _trivia(self, owner: Node, start: int, end: int) -> Iterator[Piece]:
+        for match in _TRIVIA.finditer(self.text, start, end):
+            yield Piece(str(match.lastgroup), match[0], owner)
+
+
+def parse_document(text: str, start: int = 0, end: int | None = None) -> Document:
+    end = len(text) if end is None else end
+    tokens = list[Token]()
+
+    def recorded() -> Iterator[Token]:
+        # Lexing in step with parsing reports the first error in the file, not the lexer's first.
+        for token in tokenize(text, start, end):
+            tokens.append(token)
+            yield token
+
+    return Document(text, parse_tokens(text, start, end, recorded()), tokens)
+
+
+def render(document: Document) -> str:
+    """Rebuild the text from the tree's tokens and trivia."""
+    return "".join(piece.text for piece in document.pieces())
+
+
+def comment_spans(text: str, tokens: list[Token], start: int, end: int) -> list[tuple[int, int]]:
+    """The comments among `tokens`, which are all the tokens of `text[start:end]`."""
+    spans = []
+    for _, token_start, token_end in [*tokens, ("", end, end)]:
+        if token_start - start > 0:
+            for match in _COMMENT.finditer(text, start, token_start):
+                spans.append((match.start(), match.start() + len(match[0].rstrip())))
+        start = token_end
+    return spans

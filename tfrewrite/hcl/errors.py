@@ -1,0 +1,40 @@
+"""Syntax errors, and where an offset lies in its text."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
+
+BOM = "\ufeff"
+
+
+class Position(NamedTuple):
+    line: int
+    column: int
+    source_line: str
+
+
+class Lines:
+    """Turns offsets into positions. Lines end at a line feed alone, as they do for Terraform and git."""
+
+    def __init__(self, text: str) -> None:
+        self._skipped = int(text.startswith(BOM))
+        self._lines = text[self._skipped :].split("\n")
+        self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=0))[:-1]
+
+    def position(self, offset: int) -> Position:
+        offset = max(offset - self._skipped, 0)
+        index = bisect_right(self._starts, offset) - 1
+        return Position(index + 1, offset - self._starts[index] + 1, self._lines[index].removesuffix("\r"))
+
+
+class HclSyntaxError(ValueError):
+    """The text is not HCL. `line` and `column` count from 1."""
+
+    def __init__(self, message: str, text: str, offset: int) -> None:
+        super().__init__(message, text, offset)
+        self.message = message
+        self.offset = offset
+        self.line, self.column, self.source_line = Lines(text).position(offset)
+
+    def __str__(self) -> str:
+        return f"line {self.line}, column {self.column}: {self.message}"

@@ -1,0 +1,206 @@
+"""Text to tokens, tracking HCL's modes: templates, heredocs, and where a line break matters.
+
+Spaces, line breaks and comments are trivia: whatever lies between two tokens. A NEWLINE token has
+no width; it only tells the grammar that a line ended.
+"""
+
+import re
+from collections.abc import Iterator
+
+from tfrewrite.hcl.errors import BOM, HclSyntaxError
+
+Token = tuple[str, int, int]
+"""Kind, start and end. A bare tuple, because a large file has millions."""
+
+MAX_NESTING = 200
+
+COMMENT = r"(?:\#|//)[^\n]*+|/\*(?s:.*?)\*/"
+NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
+QUOTED_TEXT = r"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|\$\$\{|%%\{|[$%](?!\{)"""
+
+_NAME, _SYMBOL, _NEWLINE, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _END = range(1, 11)
+_NEXT = re.compile(
+    rf"""(?:[ \t]++|{COMMENT})*+(?:
+      ({NAME})
+    | (=[=>]?|\.\.\.|[.,?+*%-]|::?|[!>]=?|<(?!<)=?|&&|\|\||/(?!\*))
+    | (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT})*+
+    | ("(?:{QUOTED_TEXT})*+")
+    | ([{{\[(])
+    | ([}}\])]|~\}})
+    | ([0-9](?:\.*+(?:[0-9]|[eE][+-]?[0-9]))*+)
+    | (")
+    | (<<-?{NAME}\r?\n)
+    | (\Z)
+    | ())""",
+    re.VERBOSE,
+)
+_QUOTED_RUN = re.compile(rf"(?:{QUOTED_TEXT})*+")
+_SEQUENCE = re.compile(r"[$%]\{~?")
+_UNESCAPED_SEQUENCE = re.compile(r"[$%](?<!\$\$)(?<!%%)\{~?")
+_FOR_FOLLOWS = re.compile(rf"(?:\s++|{COMMENT})*+for(?![\w-])")
+
+_SYMBOLS = {
+    **{"=": "EQUALS", ":": "COLON", ",": "COMMA", ".": "DOT", "?": "QUESTION", "=>": "ARROW", "...": "ELLIPSIS"},
+    **{"::": "NAMESPACE", "||": "OR", "&&": "AND", "+": "PLUS", "-": "MINUS", "*": "STAR", "/": "SLASH"},
+    **{"%": "PERCENT", "!": "BANG"},
+    **dict.fromkeys(("==", "!="), "EQUALITY"),
+    **dict.fromkeys(("<", "<=", ">", ">="), "COMPARISON"),
+}
+_OPENERS = {"{": "LBRACE", "[": "LBRACKET", "(": "LPAREN"}
+_CLOSERS = {"}": "RBRACE", "]": "RBRACKET", ")": "RPAREN", "~}": "CLOSE_SEQUENCE"}
+_DIRECTIVES = {word: word.upper() for word in ("if", "else", "endif", "for", "endfor")}
+_ENDS_OPERAND = frozenset({"NAME", "NUMBER", "STRING", "CLOSE_TEMPLATE", "RBRACE", "RBRACKET", "RPAREN", "ELLIPSIS"})
+
+# What the innermost open bracket or quote is. Line breaks matter up to _OBJECT; text starts at _QUOTED.
+_BODY, _OBJECT, _BRACKETS, _LOOP, _INTERPOLATION, _DIRECTIVE, _QUOTED, _HEREDOC_TEXT = range(8)
+
+
+def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
+    """Yield the tokens of `text[start:end]`, with offsets into the whole text."""
+    end = len(text) if end is None else end
+    at = 1 if start == 0 and text.startswith(BOM) else start
+    mode, outer = _BODY, list[tuple[int, int]]()
+    heredocs = list[_Heredoc]()
+    kind = "NEWLINE"
+    scan = _NEXT.match
+    while True:
+        if mode >= _QUOTED:
+            stop, after = heredocs[-1].next_stop(at) if mode == _HEREDOC_TEXT else _quoted_stop(text, at, end)
+            if stop > at:
+                yield "TEXT", at, stop
+            if text[stop] in "$%":
+                outer.append((mode, stop))
+                kind, mode = (
+                    ("OPEN_INTERPOLATION", _INTERPOLATION) if text[stop] == "$" else ("OPEN_DIRECTIVE", _DIRECTIVE)
+                )
+            else:
+                if mode == _HEREDOC_TEXT:
+                    heredocs.pop()
+                kind, mode = "CLOSE_TEMPLATE", outer.pop()[0]
+            yield kind, stop, after
+            at = after
+            continue
+
+        match = scan(text, at, end)
+        assert match is not None and match.lastindex is not None  # the last alternative is empty
+        group = match.lastindex
+        begin, at = match.span(group)
+        if group == _NAME:
+            word = match[group]
+            if not word.isascii():
+                _check_name(text, begin, word)
+            kind = _keyword(word, kind, mode) if mode in (_LOOP, _DIRECTIVE) else "NAME"
+        elif group == _SYMBOL:
+            kind = _SYMBOLS[match[group]]
+        elif group == _NEWLINE:
+            at = match.end()
+            if mode <= _OBJECT and kind != "NEWLINE" and not (mode == _OBJECT and kind in ("COMMA", "LBRACE")):
+                kind = "NEWLINE"
+                yield kind, begin, begin
+            continue
+        elif group == _STRING:
+            kind = "STRING"
+        elif group == _CLOSE:
+            kind = _CLOSERS[match[group]]
+            if kind == "RBRACE" and mode >= _INTERPOLATION:
+                kind = "CLOSE_SEQUENCE"
+            if outer:
+                mode = outer.pop()[0]
+        elif group == _NUMBER:
+            kind = "NUMBER"
+        elif group < _END:
+            outer.append((mode, begin))
+            if len(outer) > MAX_NESTING:
+                raise HclSyntaxError(f"nested more than {MAX_NESTING} levels deep, which is the limit", text, begin)
+            if group == _OPEN:
+                mode = _bracket_mode(text, at, match[group], kind, mode)
+                kind = _OPENERS[match[group]]
+            elif group == _QUOTE:
+                kind, mode = "OPEN_TEMPLATE", _QUOTED
+            else:
+                kind, mode = "OPEN_TEMPLATE", _HEREDOC_TEXT
+                heredocs.append(_Heredoc(text, begin, at, end))
+        elif group == _END:
+            if outer:
+                opened = outer[-1][1]
+                raise HclSyntaxError(f"this {text[opened]!r} is never closed", text, opened)
+            if kind != "NEWLINE":
+                yield "NEWLINE", end, end
+            return
+        else:
+            raise HclSyntaxError(_describe_stray(text, begin), text, begin)
+        yield kind, begin, at
+
+
+def _bracket_mode(text: str, inside: int, bracket: str, previous: str, mode: int) -> int:
+    if bracket == "{" and mode == _BODY and previous in ("NAME", "STRING"):
+        return _BODY
+    if bracket != "(" and _FOR_FOLLOWS.match(text, inside):
+        return _LOOP
+    return _OBJECT if bracket == "{" else _BRACKETS
+
+
+def _keyword(word: str, previous: str, mode: int) -> str:
+    if previous == "OPEN_DIRECTIVE":
+        return _DIRECTIVES.get(word, "NAME")
+    if word == "for" and mode == _LOOP and previous in ("LBRACE", "LBRACKET"):
+        return "FOR"
+    if word in ("in", "if") and previous in _ENDS_OPERAND:
+        return word.upper()
+    return "NAME"
+
+
+def _check_name(text: str, start: int, word: str) -> None:
+    for index, character in enumerate(word):
+        if character != "-" and not ("_" * bool(index) + character).isidentifier():
+            raise HclSyntaxError(_describe_stray(text, start + index), text, start + index)
+
+
+def _describe_stray(text: str, at: int) -> str:
+    if text.startswith("/*", at):
+        return "this comment is never closed; expected '*/'"
+    if text.startswith("<<", at):
+        return "expected a heredoc marker and a line break after '<<'"
+    if text[at] == "'":
+        return "single quotes are not HCL; expected a string in double quotes"
+    return f"unexpected character {text[at]!r} (U+{ord(text[at]):04X})"
+
+
+def _quoted_stop(text: str, at: int, end: int) -> tuple[int, int]:
+    """The span of the next thing in a quoted template that is not plain text."""
+    run = _QUOTED_RUN.match(text, at, end)
+    assert run is not None
+    stop = run.end()
+    if text.startswith('"', stop, end):
+        return stop, stop + 1
+    if sequence := _SEQUENCE.match(text, stop, end):
+        return sequence.span()
+    if text.startswith("\\", stop, end):
+        raise HclSyntaxError(r"invalid escape; expected one of \n \r \t \" \\ \uNNNN \UNNNNNNNN", text, stop)
+    raise HclSyntaxError("this string is not closed on its line; expected '\"'", text, stop)
+
+
+class _Heredoc:
+    def __init__(self, text: str, opening: int, content: int, end: int) -> None:
+        self._text, self._opening, self._end = text, opening, end
+        self._marker = text[opening:content].lstrip("<-").rstrip()
+        self._closing = (-1, -1)
+
+    def next_stop(self, at: int) -> tuple[int, int]:
+        """The span of the next template sequence, or else of the closing line."""
+        if self._closing[0] < at:
+            self._closing = self._find_closing(at)
+        sequence = _UNESCAPED_SEQUENCE.search(self._text, at, self._closing[0])
+        return sequence.span() if sequence else self._closing
+
+    def _find_closing(self, at: int) -> tuple[int, int]:
+        text, search = self._text, at
+        while (found := text.find(self._marker, search, self._end)) >= 0:
+            line_start, line_end = text.rfind("\n", 0, found) + 1, text.find("\n", found, self._end)
+            if line_end < 0:
+                break
+            if line_start >= at and text[line_start:line_end].strip() == self._marker:
+                return line_start, line_end - (text[line_end - 1] == "\r")
+            search = line_end
+        message = f"this heredoc is never closed; expected {self._marker} on a line of its own"
+        raise HclSyntaxError(message, text, self._opening)

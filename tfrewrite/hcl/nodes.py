@@ -1,0 +1,181 @@
+"""The syntax tree. A node is a span of the original text; nothing is ever reprinted from it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Node:
+    start: int
+    end: int
+
+    def children(self) -> tuple[Node, ...]:
+        """The nodes directly inside this one, in the order of the text."""
+        return ()
+
+    def contains(self, other: Node) -> bool:
+        return self.start <= other.start and other.end <= self.end
+
+    def walk(self) -> Iterator[Node]:
+        """This node and all below it. Not recursive: a long sum is as deep as it is long."""
+        pending: list[Node] = [self]
+        while pending:
+            node = pending.pop()
+            yield node
+            pending += node.children()[::-1]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Literal(Node):
+    """A number, `true`, `false`, `null`, or a quoted string with no template sequence."""
+
+    value: str | float | bool | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Name(Node):
+    name: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Step(Node):
+    """`.name`, `[key]` or a legacy `.0`; with no key, a splat."""
+
+    key: str | Node | None
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.key,) if isinstance(self.key, Node) else ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Traversal(Node):
+    base: Node
+    steps: tuple[Step, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.base, *self.steps)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Sequence(Node):
+    """Anything that is an ordered run of nodes."""
+
+    items: tuple[Node, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return self.items
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tuple(Sequence):
+    pass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Call(Sequence):
+    function: str
+    expands: bool
+    """The last argument is followed by `...`."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operation(Sequence):
+    """A unary or binary operator with its operands."""
+
+    operator: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Conditional(Sequence):
+    """Its items are the test, the result if true, and the result if false."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Parentheses(Sequence):
+    pass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Template(Sequence):
+    """A heredoc, or a quoted string with template sequences."""
+
+    heredoc: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Text(Node):
+    """Plain text in a template."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Interpolation(Sequence):
+    pass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class IfDirective(Sequence):
+    """Its items are the test and then the parts of both branches."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class For(Sequence):
+    """A `for` expression or directive. Its first item is the collection; `names` are bound in the others."""
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Attribute(Node):
+    """`name = value` in a body or an object. `name` is None for a computed key."""
+
+    name: str | None
+    key: Node
+    value: Node
+
+    def children(self) -> tuple[Node, ...]:
+        return self.key, self.value
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Block(Node):
+    type: str
+    labels: tuple[str, ...]
+    body: Body
+
+    def children(self) -> tuple[Node, ...]:
+        return (self.body,)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Container(Node):
+    """What a block's body and an object have in common. Its span includes the braces, if any."""
+
+    items: tuple[Attribute | Block, ...]
+
+    def children(self) -> tuple[Node, ...]:
+        return self.items
+
+    def attributes(self) -> list[Attribute]:
+        return [item for item in self.items if isinstance(item, Attribute)]
+
+    def attribute(self, name: str) -> Attribute | None:
+        # An object may repeat a key, and the last one wins.
+        for item in reversed(self.items):
+            if isinstance(item, Attribute) and item.name == name:
+                return item
+        return None
+
+    def blocks(self, block_type: str) -> list[Block]:
+        return [item for item in self.items if isinstance(item, Block) and item.type == block_type]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Body(Container):
+    pass
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Object(Container):
+    pass

@@ -1,0 +1,102 @@
+"""The top-level blocks and attributes of a file, found without parsing them: many times faster than a parse.
+
+Anything that the outline does not expect goes to the parser, which gives the blocks or the error.
+"""
+
+import re
+from typing import NamedTuple
+
+from tfrewrite.hcl.errors import BOM, HclSyntaxError
+from tfrewrite.hcl.lexer import COMMENT, QUOTED_TEXT, tokenize
+
+
+class Header(NamedTuple):
+    words: tuple[str, ...]
+    """A block's type and labels, or an attribute's name and an equals sign."""
+    start: int
+    end: int
+
+
+_EASY_STRING = rf'"(?:{QUOTED_TEXT}|\$\{{[^{{}}"#/<]*+\}})*+"'
+_FLAT = rf'[^{{}}"#/<]++|{_EASY_STRING}|{COMMENT}|/(?!\*)|<(?!<)'
+_BALANCED = re.compile(rf"(?:{_FLAT}|\{{(?:{_FLAT}|\{{(?:{_FLAT})*+\}})*+\}})*+")
+_HEADER = re.compile(
+    rf"""(?:[ \t\n]++|\r\n|{COMMENT})*+
+    (?: \Z | ([A-Za-z_][\w-]*+ (?: (?:[ \t]*+(?:"[\w./-]*+"|[A-Za-z_][\w-]*+))*+ [ \t]*+\{{ | [ \t]*+= )) )""",
+    re.VERBOSE | re.ASCII,
+)
+_WORD = re.compile(r'"([^"]*)"|([\w-]+|=)')
+_OPENS = {"LBRACE", "LBRACKET", "LPAREN"}
+_CLOSES = {"RBRACE", "RBRACKET", "RPAREN"}
+
+
+def outline(text: str, start: int = 0, end: int | None = None) -> list[Header]:
+    end = len(text) if end is None else end
+    try:
+        headers = _scan(text, 1 if start == 0 and text.startswith(BOM) else start, end)
+    except HclSyntaxError:
+        headers = None
+    return _from_parser(text, start, end) if headers is None else headers
+
+
+def _scan(text: str, at: int, end: int) -> list[Header] | None:
+    headers = list[Header]()
+    while match := _HEADER.match(text, at, end):
+        if match[1] is None:
+            return headers
+        skip = _skip_body if match[1][-1] == "{" else _skip_value
+        if (stop := skip(text, match.end(), end)) is None:
+            return None
+        headers.append(
+            Header(tuple([quoted or bare for quoted, bare in _WORD.findall(match[1])]), match.start(1), stop)
+        )
+        at = stop
+    return None
+
+
+def _skip_body(text: str, at: int, end: int) -> int | None:
+    depth = 1
+    while depth:
+        run = _BALANCED.match(text, at, end)
+        assert run is not None
+        at = run.end()
+        if at == end:
+            return None
+        if text[at] in "{}":
+            depth += 1 if text[at] == "{" else -1
+            at += 1
+        else:
+            at = _skip_template(text, at, end)
+    return at
+
+
+def _skip_value(text: str, at: int, end: int) -> int | None:
+    if text.startswith(" {", at) and (stop := _skip_body(text, at + 2, end)) and text.startswith(("\n", "\r"), stop):
+        return stop
+    depth, stop = 0, None
+    for kind, _, token_end in tokenize(text, at, end):
+        if kind == "NEWLINE" and not depth:
+            break
+        depth += (kind in _OPENS) - (kind in _CLOSES)
+        stop = token_end
+    return stop
+
+
+def _skip_template(text: str, start: int, end: int) -> int:
+    depth = 0
+    for kind, _, stop in tokenize(text, start, end):
+        depth += (kind == "OPEN_TEMPLATE") - (kind == "CLOSE_TEMPLATE")
+        if not depth:
+            return stop
+    return end
+
+
+def _from_parser(text: str, start: int, end: int) -> list[Header]:
+    # Most runs need no parser for most files, and loading it takes time.
+    from tfrewrite.hcl.nodes import Block
+    from tfrewrite.hcl.parser import parse
+
+    return [
+        Header((item.type, *item.labels) if isinstance(item, Block) else (str(item.name), "="), item.start, item.end)
+        for item in parse(text, start, end).items
+    ]

@@ -1,0 +1,100 @@
+"""Tokens to a tree. The loop runs lark's tables without lark's token and tree objects, which cost more than it does."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
+
+from tfrewrite.hcl import builder, tables
+from tfrewrite.hcl.errors import HclSyntaxError
+from tfrewrite.hcl.lexer import Token, tokenize
+from tfrewrite.hcl.nodes import Body
+
+_WORDS = {
+    **{"NAME": "a name", "STRING": "a quoted label", "NUMBER": "a number", "NEWLINE": "a line break"},
+    **{"LBRACE": "'{'", "RBRACE": "'}'", "LBRACKET": "'['", "RBRACKET": "']'", "LPAREN": "'('", "RPAREN": "')'"},
+    **{"EQUALS": "'='", "COLON": "':'", "COMMA": "','", "ARROW": "'=>'", "STAR": "'*'", "CLOSE_SEQUENCE": "'}'"},
+    **{"IN": "'in'", "IF": "'if'", "FOR": "'for'", "ELSE": "'else'", "ENDIF": "'endif'", "ENDFOR": "'endfor'"},
+    **{"OPEN_DIRECTIVE": "a closing directive", "$END": "the end of the file"},
+}
+_STARTS_EXPRESSION = {"NAME", "STRING", "NUMBER", "LBRACE", "LBRACKET", "LPAREN", "FOR", "STAR"}
+_CONTINUES_EXPRESSION = {"LBRACKET", "LPAREN", "STAR"}
+
+
+class _Machine(NamedTuple):
+    start: int
+    accept: int
+    actions: list[dict[str, int]]
+    rules: list[tuple[str, int, Callable[..., Any] | None]]
+
+
+@cache
+def machine() -> _Machine:
+    loaded = tables.load()
+    rules = [(symbol, size, getattr(builder, alias) if alias else None) for symbol, size, alias in loaded["rules"]]
+    return _Machine(loaded["start"], loaded["accept"], loaded["actions"], rules)
+
+
+def parse(text: str, start: int = 0, end: int | None = None) -> Body:
+    """Parse `text[start:end]` as a file. Spans count from the start of the whole text."""
+    end = len(text) if end is None else end
+    return parse_tokens(text, start, end, tokenize(text, start, end))
+
+
+def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Body:
+    state, accept, actions, rules = machine()
+    states = [state]
+    values: list[Any] = []
+    for token in chain(tokens, [("$END", end, end)]):
+        kind = token[0]
+        while state != accept:
+            action = actions[state].get(kind)
+            if action is None:
+                raise _unexpected(text, token, states)
+            if action >= 0:
+                state = action
+                states.append(state)
+                values.append(token)
+                break
+            symbol, size, build = rules[~action]
+            if build is None:
+                state = states[-1] = actions[states[-2]][symbol]
+                continue
+            if size:
+                values[-size:] = (build(text, *values[-size:]),)
+                del states[-size:]
+            else:
+                values.append(build(text))
+            state = actions[states[-1]][symbol]
+            states.append(state)
+    return builder.checked_body(text, start, end, values[0])
+
+
+def _unexpected(text: str, token: Token, states: list[int]) -> HclSyntaxError:
+    kind, start, end = token
+    possible = {candidate for candidate in (*_WORDS, "BANG", "DOT") if _can_shift(candidate, states)}
+    expected = []
+    if "BANG" in possible:
+        expected.append("an expression")
+        possible -= _STARTS_EXPRESSION
+    elif "DOT" in possible:
+        possible -= _CONTINUES_EXPRESSION
+    expected += dict.fromkeys(word for candidate, word in _WORDS.items() if candidate in possible)
+    choices = " or ".join(filter(None, [", ".join(expected[:-1]), *expected[-1:]]))
+    # A string may be a secret, so it is never quoted back.
+    found = {"STRING": "a string", "NEWLINE": "a line break", "$END": "the end of the file"}.get(kind)
+    return HclSyntaxError(f"expected {choices}, found {found or repr(text[start:end].strip()[:40])}", text, start)
+
+
+def _can_shift(kind: str, states: list[int]) -> bool:
+    """LALR merges look-aheads, so a state's own row lists tokens that cannot really come next."""
+    _, accept, actions, rules = machine()
+    states = states.copy()
+    while states[-1] != accept:
+        action = actions[states[-1]].get(kind)
+        if action is None or action >= 0:
+            return action is not None
+        symbol, size, _build = rules[~action]
+        del states[len(states) - size :]
+        states.append(actions[states[-1]][symbol])
+    return True
