@@ -1,0 +1,24 @@
+terraform {
+  required_providers {
+    kubernetes = {
+      source  = "hashicorp/kubernetes"
+      version = "~> 1.13"
+    }
+  }
+}
+
+provider "kubernetes" {
+  host                   = var.host
+  cluster_ca_certificate = base64decode(var.ca)
+  exec {
+    api_version = "client.authentication.k8s.io/v1beta1"
+    command     = "aws"
+    args        = ["eks", "get-token", "--cluster-name", "demo", "--region", "eu-west-1", "--output", "json"]
+  }
+}
+
+resource "kubernetes_config_map" "a" {
+  metadata {
+    name = "${var.run}-config-a"
+  }
+}

@@ -1,0 +1,31 @@
+provider "aws" {
+  region                  = "eu-west-1"
+  skip_metadata_api_check = true
+}
+
+data "aws_eks_cluster" "this" {
+  name = "demo"
+}
+
+data "aws_eks_cluster_auth" "this" {
+  name = "demo"
+}
+
+provider "helm" {
+  kubernetes {
+    host                   = data.aws_eks_cluster.this.endpoint
+    cluster_ca_certificate = base64decode(data.aws_eks_cluster.this.certificate_authority[0].data)
+    token                  = data.aws_eks_cluster_auth.this.token
+    exec {
+      api_version = "client.authentication.k8s.io/v1beta1"
+      command     = "aws"
+      args        = ["eks", "get-token", "--cluster-name", data.aws_eks_cluster.this.name]
+    }
+  }
+}
+
+resource "helm_release" "a" {
+  name  = "${var.run}-release-a"
+  chart = var.chart
+  wait  = false
+}

@@ -1,0 +1,36 @@
+provider "aws" {
+  region                  = "eu-west-1"
+  skip_metadata_api_check = true
+}
+
+# Nobody can log in until this has finished.
+resource "terraform_data" "access_entry" {
+  provisioner "local-exec" {
+    command = "sleep 15 && touch access-granted"
+  }
+  provisioner "local-exec" {
+    when    = destroy
+    command = "rm access-granted"
+  }
+}
+
+data "aws_eks_cluster" "this" {
+  name = "demo"
+}
+
+data "aws_eks_cluster_auth" "this" {
+  name       = "demo"
+  depends_on = [terraform_data.access_entry]
+}
+
+provider "kubernetes" {
+  host                   = data.aws_eks_cluster.this.endpoint
+  cluster_ca_certificate = base64decode(data.aws_eks_cluster.this.certificate_authority[0].data)
+  token                  = data.aws_eks_cluster_auth.this.token
+}
+
+resource "kubernetes_config_map" "a" {
+  metadata {
+    name = "${var.run}-config-a"
+  }
+}

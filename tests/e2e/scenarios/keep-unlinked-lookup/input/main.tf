@@ -1,0 +1,39 @@
+provider "aws" {
+  region                  = "eu-west-1"
+  skip_metadata_api_check = true
+}
+
+variable "mode" {
+  default = "CONFIG_MAP"
+}
+
+resource "aws_eks_cluster" "this" {
+  name     = "demo"
+  role_arn = "arn:aws:iam::111122223333:role/eks"
+  vpc_config {
+    subnet_ids = ["subnet-1", "subnet-2"]
+  }
+  access_config {
+    authentication_mode = var.mode
+  }
+}
+
+data "aws_eks_cluster" "this" {
+  name = "demo"
+}
+
+data "aws_eks_cluster_auth" "this" {
+  name = "demo"
+}
+
+provider "kubernetes" {
+  host                   = data.aws_eks_cluster.this.endpoint
+  cluster_ca_certificate = base64decode(data.aws_eks_cluster.this.certificate_authority[0].data)
+  token                  = data.aws_eks_cluster_auth.this.token
+}
+
+resource "kubernetes_config_map" "a" {
+  metadata {
+    name = "${var.run}-config-a"
+  }
+}

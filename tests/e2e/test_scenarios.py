@@ -1,0 +1,69 @@
+"""Each scenario fails without `tfrewrite fix` and succeeds with it. See docs/end-to-end.md."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from .lab.cluster import Cluster
+from .lab.run import run_scenario
+from .lab.scenario import Scenario, load_scenarios
+
+if not os.environ.get("TFREWRITE_E2E"):
+    pytest.skip("end-to-end tests skipped; run them with scripts/e2e [--quick]", allow_module_level=True)
+
+TFREWRITE = os.environ.get("TFREWRITE") or Path(sys.executable).with_name("tfrewrite")
+
+pytestmark = pytest.mark.parametrize(
+    "scenario",
+    [pytest.param(each, id=each.name, marks=[pytest.mark.quick] if each.quick else []) for each in load_scenarios()],
+)
+
+
+def test_fails_without_tfrewrite(scenario: Scenario, cluster: Cluster, tmp_path: Path) -> None:
+    work = tmp_path / "work"
+    scenario.write_input(work)
+    scenario.write_careless_rewrite(work)
+
+    outcome = run_scenario(scenario, work, tmp_path / "home", cluster)
+
+    assert outcome.failure is not None
+    for error in scenario.errors:
+        assert unwrapped(error) in unwrapped(outcome.failure)
+    if scenario.verdict:  # "Unauthorized" alone does not say why
+        assert scenario.verdict in outcome.verdicts
+    assert outcome.stray_requests == []
+
+
+def test_succeeds_after_fix(scenario: Scenario, cluster: Cluster, tmp_path: Path) -> None:
+    work = tmp_path / "work"
+    scenario.write_input(work)
+
+    findings = fix(work, scenario.flags)
+    assert {finding["rule"] for finding in findings if finding["applied"]} >= set(scenario.fixes)
+    assert {finding["rule"] for finding in findings if not finding["applied"]} == set(scenario.leaves)
+
+    outcome = run_scenario(scenario, work, tmp_path / "home", cluster)
+
+    assert outcome.failure is None
+    assert any(verdict.endswith("accepted") for verdict in outcome.verdicts)
+    # Unless the token was left in place, the login went through exec.
+    assert bool(outcome.exec_calls) == ("static-token" not in scenario.leaves)
+    assert outcome.stray_requests == []
+
+
+def fix(directory: Path, flags: list[str]) -> list[dict[str, Any]]:
+    argv = [TFREWRITE, "fix", "--format", "json", "--exit-zero", *flags]
+    result = subprocess.run(argv, cwd=directory, capture_output=True, text=True)
+    print(result.stdout, result.stderr)
+    assert result.returncode == 0
+    return json.loads(result.stdout)["findings"]
+
+
+def unwrapped(text: str) -> str:
+    """Terraform wraps its messages."""
+    return " ".join(text.split())
