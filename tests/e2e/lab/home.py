@@ -50,6 +50,7 @@ def furnish_home(home: Path, world: World, cluster: Cluster, urls: Urls) -> dict
         "AWS_ENDPOINT_URL_EKS": urls.eks,
         "AWS_ENDPOINT_URL_STS": urls.sts,
         "GOOGLE_CREDENTIALS": str(home / "google.json"),
+        "GOOGLE_APPLICATION_CREDENTIALS": str(home / "google.json"),  # or the provider asks the metadata service
         "GCE_METADATA_HOST": urls.dead_end.removeprefix("http://"),
         "HTTP_PROXY": urls.dead_end,
         "HTTPS_PROXY": urls.dead_end,
