@@ -1,22 +1,26 @@
 """Keeps `=` signs and trailing comments in columns, as `terraform fmt` sets them, around edits.
 
 fmt aligns each run of consecutive lines that have such a cell. An attribute whose brackets close on
-a later line has no cell, and so ends a run.
+a later line has no cell, and so ends a run. Only a line comment makes a cell.
 """
 
 import re
 import unicodedata
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import groupby
+from functools import cache
+from itertools import accumulate, chain, groupby
 from typing import NamedTuple
 
+from tfrewrite.hcl import blank_lines
 from tfrewrite.hcl.edits import Edit, Shift
-from tfrewrite.hcl.lexer import COMMENT, Token
+from tfrewrite.hcl.errors import BOM
+from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, Token
 
-_OPENS = {"LBRACE", "LBRACKET", "LPAREN", "OPEN_INTERPOLATION", "OPEN_DIRECTIVE"}
-_CLOSES = {"RBRACE", "RBRACKET", "RPAREN", "CLOSE_SEQUENCE"}
-_BREAK_OR_COMMENT = re.compile(rf"\n|{COMMENT}")
+# Lines that are blank or hold only a line comment have no cell, so any number are passed in one step.
+_BREAK_OR_COMMENT = re.compile(rf"(\n)((?:[ \t\r]*+(?:(?:\#|//)[^\n]*+)?\n)*+)|{COMMENT}")
+_JOINED = re.compile("\u200d.|[\U0001f3fb-\U0001f3ff]|\r(?=\n)")
+_FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 
 Span = tuple[int, int]
 
@@ -30,79 +34,97 @@ class _Line(NamedTuple):
 
 
 def realign(old: str, old_tokens: list[Token], new: str, new_tokens: list[Token], shift: Shift) -> list[Edit]:
-    """Edits to `new` that align the runs which `shift` touched, unless they were ragged before."""
-    old_lines, new_lines = list(_lines(old, old_tokens)), list(_lines(new, new_tokens))
-    old_spans = [(edit.start, edit.end) for edit in shift.edits]
-    result = list[Edit]()
-    for cell in ("equals", "comment"):
-        ragged = {
-            index
-            for run, touching in _touched_runs(old_lines, cell, old_spans)
-            if _padding(old, run, cell, [])
-            for index in touching
-        }
-        earlier = result.copy()
-        for run, touching in _touched_runs(new_lines, cell, shift.new_spans):
-            if ragged.isdisjoint(touching):
-                result += _padding(new, run, cell, earlier)
-    return result
+    """Edits to `new` that align the runs which `shift` touched, unless they were ragged before.
+
+    They also drop the blank lines that are left over where separate edits met.
+    """
+    dropped = blank_lines.surplus(old, new, new_tokens, shift)
+    gone = {(edit.start, edit.end) for edit in dropped}
+    old_lines = list(_lines(old, old_tokens))
+    new_lines = [line for line in _lines(new, new_tokens) if line[:2] not in gone]
+    signs = list[Edit]()
+    for run in _runs_to_align(old, old_lines, new_lines, "equals", shift.new_spans, shift):
+        signs += _padding(new, run, "equals", {})
+    # A sign that moves shifts its line's comment, which may belong to a run that no edit touched.
+    grown = {(edit.start, edit.end): len(edit.text) - (edit.end - edit.start) for edit in signs}
+    comments = list[Edit]()
+    for run in _runs_to_align(old, old_lines, new_lines, "comment", [*shift.new_spans, *grown], shift):
+        comments += _padding(new, run, "comment", grown)
+    return dropped + signs + comments
+
+
+def _runs_to_align(
+    old: str, old_lines: list[_Line], new_lines: list[_Line], cell: str, touched: list[Span], shift: Shift
+) -> Iterator[list[_Line]]:
+    """The runs that meet a touched span, and whose lines all come from aligned runs."""
+    touched = sorted(touched)
+    reach = list(accumulate((end for _, end in touched), max))
+    old_runs = _runs(old_lines, cell)
+
+    @cache
+    def was_ragged(index: int) -> bool:
+        return any(_padding(old, old_runs[index], cell, {}))
+
+    for run in _runs(new_lines, cell):
+        start, end = run[0].start, run[-1].end
+        nearest = bisect_left(reach, start)
+        if nearest < len(touched) and touched[nearest][0] <= end:
+            first = bisect_right(old_runs, shift.to_old(start), key=lambda lines: lines[-1].end)
+            last = bisect_right(old_runs, shift.to_old(end - 1), key=lambda lines: lines[0].start)
+            if not any(map(was_ragged, range(first, last))):
+                yield run
+
+
+def _runs(lines: list[_Line], cell: str) -> list[list[_Line]]:
+    return [list(run) for has_cell, run in groupby(lines, key=lambda line: bool(getattr(line, cell))) if has_cell]
 
 
 def _lines(text: str, tokens: list[Token]) -> Iterator[_Line]:
     """Lines as fmt sees them: a line break inside a token or a block comment does not end one."""
     if not tokens:
         return
-    start = at = text.rfind("\n", 0, tokens[0][1]) + 1
-    equals, comment, depth, in_heredoc = None, None, 0, False
+    at = tokens[0][1]
+    start = text.rfind("\n", 0, at) + 1 or int(text.startswith(BOM))
+    equals, comment, depth = None, None, 0
     last_end = text.find("\n", tokens[-1][2]) + 1 or len(text)
-    for kind, begin, end in [*tokens, ("", last_end, last_end)]:
+    for kind, begin, end in chain(tokens, [("", last_end, last_end)]):
         if kind == "NEWLINE":
             continue
-        if begin - at > 1 or text[at:begin] == "\n":
+        if begin > at and text[at:begin] != " ":
             for match in _BREAK_OR_COMMENT.finditer(text, at, begin):
-                if match[0] == "\n":
-                    yield _Line(start, match.end(), None if depth else equals, comment)
-                    start, equals, comment, depth, in_heredoc = match.end(), None, None, 0, False
-                else:
-                    comment = (at, match.start()) if at > start else None
-                at = match.end() if match[0] == "\n" else match.start() + len(match[0].rstrip())
-        if kind:
-            comment = None
-        if kind == "EQUALS" and equals is None and at > start:
+                if match[1]:
+                    yield _Line(start, match.end(1), None if depth else equals, comment)
+                    if match[2]:
+                        yield _Line(*match.span(2), None, None)
+                    start, equals, comment, depth = match.end(), None, None, 0
+                elif at > start and not match[0].startswith("/*"):
+                    comment = at, match.start()
+                at = match.end()
+        if equals:
+            depth += (kind in OPENS) - (kind in CLOSES)
+        elif kind == "EQUALS":
             equals = at, begin
-        elif equals and not in_heredoc:
-            in_heredoc = kind == "OPEN_TEMPLATE" and text[begin] == "<"
-            depth += (kind in _OPENS) - (kind in _CLOSES)
         at = end
     if start < last_end:
         yield _Line(start, last_end, None if depth else equals, comment)
 
 
-def _touched_runs(lines: list[_Line], cell: str, spans: list[Span]) -> Iterator[tuple[list[_Line], list[int]]]:
-    """Each run of lines with this cell that meets any of the sorted spans, and the indexes of those."""
-    ends = [end for _, end in spans]
-    for has_cell, group in groupby(lines, key=lambda line: getattr(line, cell) is not None):
-        if has_cell:
-            run = list(group)
-            first = last = bisect_left(ends, run[0].start)
-            while last < len(spans) and spans[last][0] <= run[-1].end:
-                last += 1
-            if last > first:
-                yield run, list(range(first, last))
-
-
-def _padding(text: str, run: list[_Line], cell: str, earlier: list[Edit]) -> list[Edit]:
-    """What aligns one run, once the `earlier` edits to its `=` signs are made."""
-    grown = {(edit.start, edit.end): len(edit.text) - (edit.end - edit.start) for edit in earlier}
+def _padding(text: str, run: list[_Line], cell: str, grown: dict[Span, int]) -> Iterator[Edit]:
+    """What aligns one run, once the spaces before its `=` signs have grown."""
     gaps: list[Span] = [getattr(line, cell) for line in run]
     widths = [
         _width(text[line.start : gap[0]]) + (grown.get(line.equals, 0) if line.equals else 0)
         for line, gap in zip(run, gaps, strict=True)
     ]
     column = max(widths) + 1
-    edits = [Edit(*gap, " " * (column - width)) for gap, width in zip(gaps, widths, strict=True)]
-    return [edit for edit in edits if text[edit.start : edit.end] != edit.text]
+    for (start, end), width in zip(gaps, widths, strict=True):
+        if end - start != column - width or "\t" in text[start:end]:
+            yield Edit(start, end, " " * (column - width))
 
 
 def _width(text: str) -> int:
-    return len(text) if text.isascii() else sum(not unicodedata.combining(character) for character in text)
+    """fmt counts what a reader sees as one character: a letter with its accents, a joined emoji, a flag."""
+    if text.isascii():
+        return len(text) - text.count("\r\n")
+    text = _FLAG.sub("x", _JOINED.sub("", text))
+    return sum(not unicodedata.category(character).startswith("M") for character in text)

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import HclSyntaxError
-from tfrewrite.hcl.lexer import Token
+from tfrewrite.hcl.lexer import COMMENT, Token
 from tfrewrite.hcl.nodes import Attribute, Block, Literal, Name, Node, Step
 from tfrewrite.hcl.strings import unescape
 
@@ -13,6 +13,7 @@ T = TypeVar("T")
 Loop = tuple[tuple[str, ...], Node]
 
 _CONSTANTS = {"true": True, "false": False, "null": None}
+_TRIVIA = re.compile(rf"\s+|{COMMENT}")
 _VALID_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?")
 
 
@@ -96,6 +97,14 @@ def unary(source: str, operator: Token, operand: Node) -> Node:
 
 
 def traversal(source: str, base: Node, steps: list[Step]) -> Node:
+    in_splat = False
+    for step in steps:
+        if step.key is None and source[step.start] == ".":
+            if in_splat:
+                raise HclSyntaxError("one .* cannot follow another; expected [*]", source, step.start)
+            in_splat = True
+        elif in_splat:
+            in_splat = source[step.start] == "."
     return nodes.Traversal(base.start, steps[-1].end, base, tuple(steps))
 
 
@@ -137,10 +146,7 @@ def number(source: str, token: Token) -> Literal:
 
 def string(source: str, token: Token) -> Literal:
     _, start, end = token
-    try:
-        return Literal(start, end, unescape(source[start + 1 : end - 1]))
-    except ValueError as error:
-        raise HclSyntaxError(str(error), source, start) from None
+    return Literal(start, end, unescape(source[start + 1 : end - 1]))
 
 
 def template(source: str, opening: Token, parts: list[Node], closing: Token) -> Node:
@@ -157,7 +163,10 @@ def call_without_arguments(source: str, function: Token, opening: Token, closing
 
 def call(source: str, function: Token, _: Token, arguments: list[Node], *rest: Token) -> Node:
     start, end = function[1:]
-    return nodes.Call(start, rest[-1][2], tuple(arguments), source[start:end], rest[0][0] == "ELLIPSIS")
+    word = source[start:end]
+    if "::" in word:
+        word = _TRIVIA.sub("", word)
+    return nodes.Call(start, rest[-1][2], tuple(arguments), word, rest[0][0] == "ELLIPSIS")
 
 
 def empty_tuple(source: str, opening: Token, closing: Token) -> Node:

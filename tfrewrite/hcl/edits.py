@@ -32,7 +32,7 @@ def ordered(edits: Iterable[Edit]) -> list[Edit]:
 
 
 def apply(text: str, edits: Iterable[Edit]) -> str:
-    pieces, at = [], 0
+    pieces, at = list[str](), 0
     for edit in ordered(edits):
         pieces += text[at : edit.start], edit.text
         at = edit.end

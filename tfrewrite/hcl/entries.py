@@ -49,6 +49,9 @@ def render_lines(entries: Sequence[Entry], in_body: bool, indent: str) -> list[s
 
 def render_inline(entries: Sequence[Entry]) -> str:
     return ", ".join(
-        f"{name} = {{ {render_inline(value)} }}" if isinstance(value, list) else f"{name} = {value}"
-        for name, value, _ in entries
+        f"{name} = {_inline_object(value) if isinstance(value, list) else value}" for name, value, _ in entries
     )
+
+
+def _inline_object(entries: Sequence[Entry]) -> str:
+    return f"{{ {render_inline(entries)} }}" if entries else "{}"

@@ -34,7 +34,12 @@ class HclSyntaxError(ValueError):
         super().__init__(message, text, offset)
         self.message = message
         self.offset = offset
-        self.line, self.column, self.source_line = Lines(text).position(offset)
+        # Not through `Lines`: one position does not pay for splitting a large file.
+        start = text.rfind("\n", 0, offset) + 1 or int(text.startswith(BOM))
+        end = text.find("\n", offset)
+        self.line = text.count("\n", 0, offset) + 1
+        self.column = max(offset - start, 0) + 1
+        self.source_line = text[start : None if end < 0 else end].removesuffix("\r")
 
     def __str__(self) -> str:
         return f"line {self.line}, column {self.column}: {self.message}"

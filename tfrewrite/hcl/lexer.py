@@ -14,9 +14,14 @@ Token = tuple[str, int, int]
 
 MAX_NESTING = 200
 
+OPENS = frozenset({"LBRACE", "LBRACKET", "LPAREN", "OPEN_INTERPOLATION", "OPEN_DIRECTIVE"})
+CLOSES = frozenset({"RBRACE", "RBRACKET", "RPAREN", "CLOSE_SEQUENCE"})
+ENDS_OPERAND = frozenset({"NAME", "NUMBER", "STRING", "CLOSE_TEMPLATE", "RBRACE", "RBRACKET", "RPAREN"})
+
 COMMENT = r"(?:\#|//)[^\n]*+|/\*(?s:.*?)\*/"
 NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
-QUOTED_TEXT = r"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|\$\$\{|%%\{|[$%](?!\{)"""
+_CODE_POINT = r"(?:u|U0000)(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U00(?:0[1-9a-fA-F]|10)[0-9a-fA-F]{4}"
+QUOTED_TEXT = rf"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|{_CODE_POINT})|\$\$\{{|%%\{{|[$%](?!\{{)"""
 
 _NAME, _SYMBOL, _NEWLINE, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _END = range(1, 11)
 _NEXT = re.compile(
@@ -36,20 +41,37 @@ _NEXT = re.compile(
 )
 _QUOTED_RUN = re.compile(rf"(?:{QUOTED_TEXT})*+")
 _SEQUENCE = re.compile(r"[$%]\{~?")
-_UNESCAPED_SEQUENCE = re.compile(r"[$%](?<!\$\$)(?<!%%)\{~?")
-_FOR_FOLLOWS = re.compile(rf"(?:\s++|{COMMENT})*+for(?![\w-])")
+_UNICODE_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
+_SEQUENCE_OR_STRAY_RETURN = re.compile(r"[$%\r](?:(?<=[$%])(?<!\$\$)(?<!%%)\{~?|(?<=\r)(?!\n))")
+_FOR_FOLLOWS = re.compile(rf"(?:\s++|{COMMENT})*+for(?![\w\x80-\U0010ffff-])")
+
+# What may stand beside a heredoc's closing marker: Unicode's White_Space, which is less than str.strip takes.
+_PADDING = " \t\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 _SYMBOLS = {
-    **{"=": "EQUALS", ":": "COLON", ",": "COMMA", ".": "DOT", "?": "QUESTION", "=>": "ARROW", "...": "ELLIPSIS"},
-    **{"::": "NAMESPACE", "||": "OR", "&&": "AND", "+": "PLUS", "-": "MINUS", "*": "STAR", "/": "SLASH"},
-    **{"%": "PERCENT", "!": "BANG"},
+    "=": "EQUALS",
+    ":": "COLON",
+    ",": "COMMA",
+    ".": "DOT",
+    "?": "QUESTION",
+    "=>": "ARROW",
+    "...": "ELLIPSIS",
+    "::": "NAMESPACE",
+    "||": "OR",
+    "&&": "AND",
+    "+": "PLUS",
+    "-": "MINUS",
+    "*": "STAR",
+    "/": "SLASH",
+    "%": "PERCENT",
+    "!": "BANG",
     **dict.fromkeys(("==", "!="), "EQUALITY"),
     **dict.fromkeys(("<", "<=", ">", ">="), "COMPARISON"),
 }
+_SYMBOLS_AFTER_DOT = {**_SYMBOLS, "*": "SPLAT"}
 _OPENERS = {"{": "LBRACE", "[": "LBRACKET", "(": "LPAREN"}
 _CLOSERS = {"}": "RBRACE", "]": "RBRACKET", ")": "RPAREN", "~}": "CLOSE_SEQUENCE"}
 _DIRECTIVES = {word: word.upper() for word in ("if", "else", "endif", "for", "endfor")}
-_ENDS_OPERAND = frozenset({"NAME", "NUMBER", "STRING", "CLOSE_TEMPLATE", "RBRACE", "RBRACKET", "RPAREN", "ELLIPSIS"})
 
 # What the innermost open bracket or quote is. Line breaks matter up to _OBJECT; text starts at _QUOTED.
 _BODY, _OBJECT, _BRACKETS, _LOOP, _INTERPOLATION, _DIRECTIVE, _QUOTED, _HEREDOC_TEXT = range(8)
@@ -91,7 +113,7 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Toke
                 _check_name(text, begin, word)
             kind = _keyword(word, kind, mode) if mode in (_LOOP, _DIRECTIVE) else "NAME"
         elif group == _SYMBOL:
-            kind = _SYMBOLS[match[group]]
+            kind = (_SYMBOLS_AFTER_DOT if kind == "DOT" else _SYMBOLS)[match[group]]
         elif group == _NEWLINE:
             at = match.end()
             if mode <= _OBJECT and kind != "NEWLINE" and not (mode == _OBJECT and kind in ("COMMA", "LBRACE")):
@@ -145,12 +167,14 @@ def _keyword(word: str, previous: str, mode: int) -> str:
         return _DIRECTIVES.get(word, "NAME")
     if word == "for" and mode == _LOOP and previous in ("LBRACE", "LBRACKET"):
         return "FOR"
-    if word in ("in", "if") and previous in _ENDS_OPERAND:
+    if word in ("in", "if") and (previous in ENDS_OPERAND or previous in ("ELLIPSIS", "SPLAT")):
         return word.upper()
     return "NAME"
 
 
 def _check_name(text: str, start: int, word: str) -> None:
+    if word.replace("-", "_").isidentifier():
+        return
     for index, character in enumerate(word):
         if character != "-" and not ("_" * bool(index) + character).isidentifier():
             raise HclSyntaxError(_describe_stray(text, start + index), text, start + index)
@@ -175,6 +199,8 @@ def _quoted_stop(text: str, at: int, end: int) -> tuple[int, int]:
         return stop, stop + 1
     if sequence := _SEQUENCE.match(text, stop, end):
         return sequence.span()
+    if escape := _UNICODE_ESCAPE.match(text, stop, end):
+        raise HclSyntaxError(f"{escape[0]} is not a Unicode character", text, stop)
     if text.startswith("\\", stop, end):
         raise HclSyntaxError(r"invalid escape; expected one of \n \r \t \" \\ \uNNNN \UNNNNNNNN", text, stop)
     raise HclSyntaxError("this string is not closed on its line; expected '\"'", text, stop)
@@ -183,24 +209,32 @@ def _quoted_stop(text: str, at: int, end: int) -> tuple[int, int]:
 class _Heredoc:
     def __init__(self, text: str, opening: int, content: int, end: int) -> None:
         self._text, self._opening, self._end = text, opening, end
-        self._marker = text[opening:content].lstrip("<-").rstrip()
-        self._closing = (-1, -1)
+        word = text[opening:content].lstrip("<-")
+        self._marker = word.rstrip("\r\n")
+        _check_name(text, content - len(word), self._marker)
+        self._candidate = (-1, -1)
 
     def next_stop(self, at: int) -> tuple[int, int]:
         """The span of the next template sequence, or else of the closing line."""
-        if self._closing[0] < at:
-            self._closing = self._find_closing(at)
-        sequence = _UNESCAPED_SEQUENCE.search(self._text, at, self._closing[0])
-        return sequence.span() if sequence else self._closing
+        text = self._text
+        while True:
+            if self._candidate[1] < at:
+                self._candidate = self._line_with_marker(at)
+            start, end = self._candidate
+            if stop := _SEQUENCE_OR_STRAY_RETURN.search(text, at, end + 1):
+                if stop[0] == "\r":
+                    raise HclSyntaxError("expected a line feed after this carriage return", text, stop.start())
+                return stop.span()
+            if start >= at and text[start:end].strip(_PADDING) == self._marker:
+                return start, end - (text[end - 1] == "\r")
+            at = end + 1
 
-    def _find_closing(self, at: int) -> tuple[int, int]:
-        text, search = self._text, at
-        while (found := text.find(self._marker, search, self._end)) >= 0:
-            line_start, line_end = text.rfind("\n", 0, found) + 1, text.find("\n", found, self._end)
-            if line_end < 0:
-                break
-            if line_start >= at and text[line_start:line_end].strip() == self._marker:
-                return line_start, line_end - (text[line_end - 1] == "\r")
-            search = line_end
-        message = f"this heredoc is never closed; expected {self._marker} on a line of its own"
-        raise HclSyntaxError(message, text, self._opening)
+    def _line_with_marker(self, at: int) -> tuple[int, int]:
+        text = self._text
+        found = text.find(self._marker, at, self._end)
+        # A heredoc's own span stops short of the line break that closes it, so look just past the end.
+        end = text.find("\n", found, self._end + 1 + text.startswith("\r", self._end)) if found >= 0 else -1
+        if end < 0:
+            message = f"this heredoc is never closed; expected {self._marker[:40]} on a line of its own"
+            raise HclSyntaxError(message, text, self._opening)
+        return text.rfind("\n", 0, found) + 1, end

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import BOM, HclSyntaxError
-from tfrewrite.hcl.lexer import COMMENT, QUOTED_TEXT, tokenize
+from tfrewrite.hcl.lexer import CLOSES, COMMENT, MAX_NESTING, OPENS, QUOTED_TEXT, tokenize
 
 
 class Header(NamedTuple):
@@ -26,8 +26,6 @@ _HEADER = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _WORD = re.compile(r'"([^"]*)"|([\w-]+|=)')
-_OPENS = {"LBRACE", "LBRACKET", "LPAREN"}
-_CLOSES = {"RBRACE", "RBRACKET", "RPAREN"}
 
 
 def outline(text: str, start: int = 0, end: int | None = None) -> list[Header]:
@@ -60,7 +58,7 @@ def _skip_body(text: str, at: int, end: int) -> int | None:
         run = _BALANCED.match(text, at, end)
         assert run is not None
         at = run.end()
-        if at == end:
+        if at == end or depth > MAX_NESTING:
             return None
         if text[at] in "{}":
             depth += 1 if text[at] == "{" else -1
@@ -77,7 +75,7 @@ def _skip_value(text: str, at: int, end: int) -> int | None:
     for kind, _, token_end in tokenize(text, at, end):
         if kind == "NEWLINE" and not depth:
             break
-        depth += (kind in _OPENS) - (kind in _CLOSES)
+        depth += (kind in OPENS) - (kind in CLOSES)
         stop = token_end
     return stop
 

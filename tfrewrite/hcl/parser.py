@@ -11,14 +11,33 @@ from tfrewrite.hcl.lexer import Token, tokenize
 from tfrewrite.hcl.nodes import Body
 
 _WORDS = {
-    **{"NAME": "a name", "STRING": "a quoted label", "NUMBER": "a number", "NEWLINE": "a line break"},
-    **{"LBRACE": "'{'", "RBRACE": "'}'", "LBRACKET": "'['", "RBRACKET": "']'", "LPAREN": "'('", "RPAREN": "')'"},
-    **{"EQUALS": "'='", "COLON": "':'", "COMMA": "','", "ARROW": "'=>'", "STAR": "'*'", "CLOSE_SEQUENCE": "'}'"},
-    **{"IN": "'in'", "IF": "'if'", "FOR": "'for'", "ELSE": "'else'", "ENDIF": "'endif'", "ENDFOR": "'endfor'"},
-    **{"OPEN_DIRECTIVE": "a closing directive", "$END": "the end of the file"},
+    "NAME": "a name",
+    "STRING": "a quoted label",
+    "NUMBER": "a number",
+    "NEWLINE": "a line break",
+    "LBRACE": "'{'",
+    "RBRACE": "'}'",
+    "LBRACKET": "'['",
+    "RBRACKET": "']'",
+    "LPAREN": "'('",
+    "RPAREN": "')'",
+    "EQUALS": "'='",
+    "COLON": "':'",
+    "COMMA": "','",
+    "ARROW": "'=>'",
+    "SPLAT": "'*'",
+    "CLOSE_SEQUENCE": "'}'",
+    "IN": "'in'",
+    "IF": "'if'",
+    "FOR": "'for'",
+    "ELSE": "'else'",
+    "ENDIF": "'endif'",
+    "ENDFOR": "'endfor'",
+    "OPEN_DIRECTIVE": "a closing directive",
+    "$END": "the end of the file",
 }
-_STARTS_EXPRESSION = {"NAME", "STRING", "NUMBER", "LBRACE", "LBRACKET", "LPAREN", "FOR", "STAR"}
-_CONTINUES_EXPRESSION = {"LBRACKET", "LPAREN", "STAR"}
+_STARTS_EXPRESSION = {"NAME", "STRING", "NUMBER", "LBRACE", "LBRACKET", "LPAREN", "FOR"}
+_CONTINUES_EXPRESSION = {"LBRACKET", "LPAREN"}
 
 
 class _Machine(NamedTuple):
