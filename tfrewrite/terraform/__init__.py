@@ -1,0 +1,1 @@
+"""Modules, references, providers and versions. Knows nothing of EKS."""

@@ -1,0 +1,120 @@
+"""Which files make a module, and reading them."""
+
+import os
+import stat
+from typing import NamedTuple
+
+from tfrewrite.hcl.errors import HclSyntaxError
+
+MAX_FILE_BYTES = 8 << 20
+
+CONFIGURATION = (".tf", ".tofu", ".tf.json", ".tofu.json")
+VARIABLES = (".tfvars", ".tfvars.json")
+TESTS = (".tftest.hcl", ".tofutest.hcl", ".tftest.json", ".tofutest.json")
+LOCK_FILE = ".terraform.lock.hcl"
+ATLANTIS = ("atlantis.yaml", "atlantis.yml")
+CONFIG_FILE = "tfrewrite.toml"
+_OF_INTEREST = (*CONFIGURATION, *VARIABLES, *TESTS, ".hcl", *ATLANTIS, CONFIG_FILE)
+
+_MARKS = ((b"\xff\xfe\0\0", "UTF-32"), (b"\0\0\xfe\xff", "UTF-32"), (b"\xff\xfe", "UTF-16"), (b"\xfe\xff", "UTF-16"))
+
+
+class InputError(Exception):
+    """A file or folder that cannot be read."""
+
+    def __init__(
+        self, path: str, message: str, line: int | None = None, column: int = 1, source_line: str = ""
+    ) -> None:
+        super().__init__(path, message, line, column, source_line)
+        self.path, self.message, self.line, self.column, self.source_line = path, message, line, column, source_line
+
+    @classmethod
+    def from_syntax(cls, path: str, error: HclSyntaxError) -> "InputError":
+        return cls(path, f"syntax error: {error.message}", error.line, error.column, error.source_line)
+
+
+class Listing(NamedTuple):
+    """What matters in one directory, by name."""
+
+    files: tuple[str, ...]
+    links: dict[str, str]
+    """The real path of each file that is a symbolic link."""
+    directories: tuple[str, ...]
+    hidden: tuple[str, ...]
+
+    def named(self, suffixes: str | tuple[str, ...]) -> list[str]:
+        return [name for name in self.files if name.endswith(suffixes)]
+
+    def real_path(self, directory: str, name: str) -> str:
+        return self.links.get(name) or os.path.join(directory, name)
+
+
+def is_other_hcl(name: str) -> bool:
+    """An .hcl file that Terraform does not read, but Terragrunt may."""
+    return name.endswith(".hcl") and not name.endswith(TESTS) and name != LOCK_FILE
+
+
+def list_directory(directory: str) -> Listing:
+    files, links, directories, hidden = [], {}, [], []
+    try:
+        with os.scandir(directory) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == "." and name != LOCK_FILE:
+                    hidden.append(name)
+                elif entry.is_dir(follow_symlinks=False):
+                    directories.append(name)
+                elif name.endswith(_OF_INTEREST):
+                    if entry.is_symlink():
+                        if os.path.isdir(entry.path):
+                            continue
+                        links[name] = os.path.realpath(entry.path)
+                    files.append(name)
+    except OSError as error:
+        raise InputError(directory, f"cannot be read: {error.strerror}") from None
+    return Listing(tuple(sorted(files)), links, tuple(sorted(directories)), tuple(hidden))
+
+
+def read_bytes(path: str) -> bytes:
+    try:
+        # Not blocking, or opening a FIFO would wait for a writer.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise InputError(path, "cannot be read: not a regular file")
+            if status.st_size > MAX_FILE_BYTES:
+                raise InputError(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+            data = os.read(descriptor, status.st_size)
+            while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
+                data += more
+            return data
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}") from None
+
+
+def decode(path: str, data: bytes) -> str:
+    try:
+        if b"\0" not in data[:64]:
+            return data.decode()
+        line = 1
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+    raise InputError(path, f"is not UTF-8: it looks like {_guess_encoding(data)}; save it as UTF-8", line)
+
+
+def read_text(path: str) -> str:
+    return decode(path, read_bytes(path))
+
+
+def _guess_encoding(data: bytes) -> str:
+    for mark, name in _MARKS:
+        if data.startswith(mark):
+            return name
+    head = data[:64]
+    if any(not any(head[side::2]) and all(head[1 - side :: 2]) for side in (0, 1)):
+        return "UTF-16"
+    controls = sum(byte < 9 or 13 < byte < 27 for byte in data[:4096])
+    return "binary data" if controls else "Latin-1 (ISO-8859-1) or Windows-1252"

@@ -1,0 +1,169 @@
+"""A module as one scope: what it declares, read only when asked for."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from tfrewrite.hcl.nodes import Block
+from tfrewrite.hcl.outline import Header
+from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.templates import Template
+from tfrewrite.terraform.terragrunt import Unit
+from tfrewrite.terraform.values import Layer, Section, Setting, Value
+
+if TYPE_CHECKING:
+    from tfrewrite.terraform.workspace import Workspace
+
+T = TypeVar("T")
+
+Address = tuple[str, ...]
+"""A block's type and labels, such as ("data", "aws_vpc", "main"); ("local", name) for a local."""
+
+_MAX_CALL_DEPTH = 30
+
+
+class UnreadTemplate(NamedTuple):
+    template: Template
+    text: str | None
+
+
+class Surroundings(NamedTuple):
+    """The Terragrunt unit that a module runs in."""
+
+    unit: Unit
+    unread: list[UnreadTemplate]
+
+    def may_hold(self, word: str) -> bool:
+        """Whether something that Terragrunt adds, and that was not read, may hold this word."""
+        return not self.unit.fully_read or any(text is None or word in text for _, text in self.unread)
+
+
+class Module:
+    def __init__(
+        self,
+        workspace: Workspace,
+        directory: str,
+        sources: list[Source],
+        call: Section | None = None,
+        surroundings: Surroundings | None = None,
+    ) -> None:
+        self.workspace, self.directory, self.surroundings = workspace, directory, surroundings
+        self.sources = sorted(sources, key=lambda source: source.is_override)
+        self.call = call
+        """The `module` block, when this is one instance of a child, seen from its caller."""
+        self._memo: dict[Hashable, Any] = {}
+
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """A module never changes, so anything worked out about it can be kept with it."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: T = self._memo[key]
+        return result
+
+    def blocks(self, *words: str) -> list[Section]:
+        """Each top-level block of a type, or of a type and first label, with no overrides merged."""
+        return [
+            self._section([place], address[1:]) for address, places in self._index(words).items() for place in places
+        ]
+
+    def blocks_at(self, address: Address) -> list[Section]:
+        """Each block with this address, with no overrides merged."""
+        return [self._section([place], address[1:]) for place in self._index(address[:-1]).get(address, ())]
+
+    def addresses(self, *words: str) -> list[Address]:
+        return list(self._index(words))
+
+    def declaration(self, address: Address) -> Section | None:
+        """None if it is not declared, or is declared twice."""
+        return self.remember(("declaration", address), lambda: self._merge(address))
+
+    def is_declared(self, address: Address) -> bool:
+        if address[0] == "local":
+            return address[1] in self.locals
+        return address in self._index(address[:-1])
+
+    def local(self, name: str) -> Value | None:
+        settings = self.locals.get(name, [])
+        twice = sum(not setting.value.source.is_override for setting in settings) > 1
+        return settings[-1].value if settings and not twice else None
+
+    @cached_property
+    def locals(self) -> dict[str, list[Setting]]:
+        found = defaultdict(list)
+        for block in self.blocks("locals"):
+            source, _, body = block.layers[0]
+            for attribute in body.attributes():
+                found[str(attribute.name)].append(Setting(attribute, body, Value(attribute.value, source, self)))
+        return dict(found)
+
+    @cached_property
+    def local_calls(self) -> dict[str, list[Section]]:
+        """Its `module` blocks, by the directory that they call."""
+        found = defaultdict(list)
+        for call in filter(None, map(self.declaration, self.addresses("module"))):
+            if directory := self.workspace.directory_called(call):
+                found[directory].append(call)
+        return dict(found)
+
+    @cached_property
+    def callers(self) -> list[Section]:
+        return [self.call] if self.call else self.workspace.calls_to(self.directory)
+
+    def lineage(self) -> list[Module]:
+        """This module, its callers, theirs, and so on."""
+        found, seen = [self], {self.directory}
+        for module in found:
+            new = [call.module for call in module.callers if call.module.directory not in seen]
+            found += dict.fromkeys(new)
+            seen.update(caller.directory for caller in new)
+        return found
+
+    def child(self, name: str) -> Module | None:
+        """The instance that a `module` block makes, if its source can be read and does not call itself."""
+
+        def load() -> Module | None:
+            call = self.declaration(("module", name))
+            child = self.workspace.called_by(call) if call else None
+            above, module = [self.directory], self
+            while module.call:
+                module = module.call.module
+                above.append(module.directory)
+            return child if child and child.directory not in above and len(above) < _MAX_CALL_DEPTH else None
+
+        return self.remember(("child", name), load)
+
+    def side_files(self, suffixes: tuple[str, ...]) -> list[Source]:
+        """Its .tfvars or test files."""
+
+        def load() -> list[Source]:
+            paths = self.workspace.tree.side_files(self.directory, suffixes)
+            return [self.workspace.source(path, os.path.basename(path)) for path in paths]
+
+        return self.remember(suffixes, load)
+
+    def _index(self, words: Address) -> dict[Address, list[tuple[Source, Header]]]:
+        def build() -> dict[Address, list[tuple[Source, Header]]]:
+            found = defaultdict(list)
+            for source in self.sources:
+                for header in source.headers if source.mentions(words[-1]) else ():
+                    if header.words[: len(words)] == words and header.words[-1] != "=":
+                        found[header.words].append((source, header))
+            return dict(found)
+
+        return self.remember(("index", words), build)
+
+    def _merge(self, address: Address) -> Section | None:
+        places = self._index(address[:-1]).get(address)
+        if not places or sum(not source.is_override for source, _ in places) > 1:
+            return None
+        return self._section(places, address[1:])
+
+    def _section(self, places: list[tuple[Source, Header]], labels: Address) -> Section:
+        blocks = [(source, source.item(header)) for source, header in places]
+        return Section(
+            self, tuple(Layer(s, block, block.body) for s, block in blocks if isinstance(block, Block)), labels
+        )

@@ -1,0 +1,140 @@
+"""References in both directions: what an expression reads, and who reads an address."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tfrewrite.hcl import nodes
+from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.templates import unescape_sequences
+from tfrewrite.terraform.values import Section, Value
+
+_TYPED = ("data", "ephemeral", "resource")
+_NAMED = {"module": "module", "var": "variable", "local": "local"}
+_BUILT_IN = {"each", "count", "path", "self", "terraform", "tofu"}
+
+
+class Key(NamedTuple):
+    """One step into a value. With no constant and no expression, it is every element: a splat."""
+
+    constant: str | int | None = None
+    expression: Value | None = None
+    """Set if the step was written as an index."""
+    picks: bool = False
+    """A function such as `one` or `join` takes some element here."""
+
+    @property
+    def is_attribute(self) -> bool:
+        return self.constant is not None and self.expression is None
+
+
+class Reference(NamedTuple):
+    address: Address
+    instance: Key | None
+    """Which instance of a resource, data source or module."""
+    keys: tuple[Key, ...]
+    value: Value
+
+    @property
+    def path(self) -> tuple[str | int | None, ...]:
+        return tuple(key.constant for key in self.keys)
+
+    @property
+    def declaration(self) -> Section | None:
+        return self.value.module.declaration(self.address)
+
+
+def spell(address: Address) -> str:
+    """An address as an expression spells it."""
+    return ".".join({"resource": (), "variable": ("var",)}.get(address[0], address[:1]) + address[1:])
+
+
+def keys_of(value: Value, steps: Iterable[nodes.Step]) -> tuple[Key, ...]:
+    keys = []
+    for step in steps:
+        if not isinstance(step.key, nodes.Node):
+            keys.append(Key(step.key))
+            continue
+        index = value.at(step.key)
+        constant = step.key.value if isinstance(step.key, nodes.Literal) and not index.has_hole else None
+        if isinstance(constant, float) and constant.is_integer():
+            keys.append(Key(int(constant), index))
+        else:
+            keys.append(Key(constant if isinstance(constant, str) else None, index))
+    return tuple(keys)
+
+
+def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | None:
+    """The reference that a traversal makes, with any `further` steps that are taken from its result."""
+    node = value.node
+    if not isinstance(node, nodes.Traversal) or not isinstance(node.base, nodes.Name):
+        return None
+    root, keys = node.base.name, keys_of(value, node.steps) + further
+    size = 2 if root in _TYPED else 1
+    labels = tuple(key.constant for key in keys[:size] if isinstance(key.constant, str))
+    if len(labels) < size:
+        return None
+    kind = root if root in _TYPED or root in _BUILT_IN else _NAMED.get(root)
+    address, keys = (kind, *labels) if kind else ("resource", root, *labels), keys[size:]
+    if address[0] not in (*_TYPED, "module") or not keys or keys[0].is_attribute:
+        return Reference(address, None, keys, value)
+    index, keys = keys[0], keys[1:]
+    if index == Key() and keys:
+        # Whatever later takes one element of the splat's result is what chooses the instance.
+        chooser = next((at for at, key in enumerate(keys) if key.picks), len(keys) - 1)
+        if keys[chooser].picks or isinstance(keys[chooser].constant, int):
+            index, keys = keys[chooser], keys[:chooser] + keys[chooser + 1 :]
+    return Reference(address, index, keys, value)
+
+
+def references_in(value: Value) -> list[Reference]:
+    if isinstance(value.node, nodes.Literal):
+        return []
+    traversals = (node for node in value.node.walk() if isinstance(node, nodes.Traversal))
+    return [reference for node in traversals if (reference := as_reference(value.at(node)))]
+
+
+def expression(module: Module, code: str, target: Source) -> Value | None:
+    """Code that is about to be written into `target`, as a value of the module."""
+    text = "_ = " + (unescape_sequences(code) if target.origin is Origin.TEMPLATE else code)
+    source = Source(target.path, target.name, Origin.NATIVE, text, 0, len(text), text)
+    try:
+        attribute = source.attribute("_")
+    except InputError:
+        return None  # It has a part that Terragrunt fills in.
+    return Value(attribute.value, source, module) if attribute else None
+
+
+def uses_instance(value: Value) -> bool:
+    """Whether it reads `each` or `count`, which mean something else in any other block."""
+    return any(reference.address[0] in ("each", "count") for reference in references_in(value))
+
+
+def reached_from(values: Iterable[Value]) -> Iterator[Reference]:
+    """Every reference in these expressions, and in the locals that they read."""
+    pending, seen = list(values), set[tuple[Module, Address]]()
+    while pending:
+        for reference in references_in(pending.pop()):
+            yield reference
+            module = reference.value.module
+            if reference.address[0] == "local" and (module, reference.address) not in seen:
+                seen.add((module, reference.address))
+                pending += [setting.value for setting in module.locals.get(reference.address[1], ())]
+
+
+def readers(module: Module, address: Address) -> list[Reference]:
+    """Every reference to a local, a variable or a data source, shadowed code included."""
+    word = {"local": "local", "variable": "var"}.get(address[0], address[1])
+
+    def index() -> dict[Address, list[Reference]]:
+        found = defaultdict(list)
+        for source in module.sources:
+            for header in source.headers if source.mentions(word) else ():
+                if source.mentions(word, header):
+                    for reference in references_in(Value(source.item(header), source, module)):
+                        found[reference.address].append(reference)
+        return dict(found)
+
+    return module.remember(("readers", word), index).get(address, [])

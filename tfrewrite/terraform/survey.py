@@ -1,0 +1,90 @@
+"""A first, fast look at a directory: enough to tell whether it needs a second, and whom it calls."""
+
+import os
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from tfrewrite.hcl.errors import HclSyntaxError
+from tfrewrite.hcl.outline import outline
+from tfrewrite.terraform.files import CONFIGURATION, InputError, Listing, decode, is_other_hcl, read_bytes
+
+CACHED_FILE_BYTES = 16 << 10
+"""Environments are mostly copies of each other, so what was learnt of a small file is kept by its content."""
+
+_SOURCE = re.compile(rb'source"?(?:\s|/\*.*?\*/)*[=:](?:\s|\(|/\*.*?\*/)*"([^"\n]*)"')
+_GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*generate\b", re.MULTILINE)
+
+
+class Survey(NamedTuple):
+    directory: str
+    declared: frozenset[tuple[str, str]]
+    """Such as ("provider", "helm"), ("resource", "helm_release"), ("source", "acme/helm"), ("generate", "")."""
+    calls: tuple[str, ...]
+    """The directories that its sources name."""
+    errors: list[InputError]
+
+
+def local_source(directory: str, source: str) -> str | None:
+    """The directory that a module's `source` names, if it is a path."""
+    source = source.replace("\\", "/")
+    if source in (".", "..") or source.startswith(("./", "../", "/")):
+        return os.path.realpath(os.path.join(directory, source.replace("\0", "")))
+    return None
+
+
+def survey(directory: str, listing: Listing, sources_only: bool = False) -> Survey:
+    declared, errors = set[tuple[str, str]](), []
+    for name in listing.files:
+        is_configuration = name.endswith(CONFIGURATION)
+        if not is_configuration and (sources_only or not is_other_hcl(name)):
+            continue
+        path = os.path.join(directory, name)
+        try:
+            data = read_bytes(path)
+            if sources_only:
+                declared |= _sources(data.replace(b"\0", b""))
+            elif is_configuration or name == "terragrunt.hcl" or _GENERATE.search(data.replace(b"\0", b"")):
+                look = _cached_look if len(data) < CACHED_FILE_BYTES else _look
+                facts = look(data, name.endswith(".json"))
+                declared |= facts if is_configuration else facts & {("generate", "")}
+        except InputError as error:
+            errors.append(InputError(path, error.message, error.line, error.column, error.source_line))
+            declared |= _sources_of_broken(path) if is_configuration else set()
+    calls = {local_source(directory, source) for kind, source in declared if kind == "source"}
+    return Survey(directory, frozenset(declared), tuple(filter(None, calls)), errors)
+
+
+def _sources(data: bytes) -> set[tuple[str, str]]:
+    return {("source", source.decode(errors="replace")) for source in _SOURCE.findall(data)}
+
+
+def _sources_of_broken(path: str) -> set[tuple[str, str]]:
+    """A caller that cannot be read is still a caller."""
+    try:
+        return _sources(read_bytes(path).replace(b"\0", b""))
+    except InputError:
+        return set()
+
+
+def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
+    text = decode("", data)
+    try:
+        if is_json:
+            from tfrewrite.terraform.json_syntax import translate
+
+            text = translate(text).text
+        headers = outline(text)
+    except HclSyntaxError as error:
+        raise InputError.from_syntax("", error) from None
+    declared = _sources(data)
+    for header in headers:
+        kind = header.words[0]
+        if kind == "generate":
+            declared.add((kind, ""))
+        elif kind in ("provider", "resource") and len(header.words) > 1:
+            declared.add((kind, header.words[1]))
+    return frozenset(declared)
+
+
+_cached_look = lru_cache(maxsize=1024)(_look)

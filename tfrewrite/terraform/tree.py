@@ -1,0 +1,99 @@
+"""The directories under the roots of a run, and what is known of them without parsing."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+from tfrewrite.terraform.files import ATLANTIS, CONFIGURATION, InputError, Listing, is_other_hcl, list_directory
+from tfrewrite.terraform.survey import Survey
+
+_EMPTY = Listing((), {}, (), ())
+
+
+def is_within(path: str, directory: str) -> bool:
+    return path == directory or path.startswith(directory.rstrip(os.sep) + os.sep)
+
+
+def ancestors(directory: str) -> Iterator[str]:
+    """The directory and each one above it."""
+    yield directory
+    while (parent := os.path.dirname(directory)) != directory:
+        yield (directory := parent)
+
+
+class Tree:
+    """All paths are absolute and real."""
+
+    def __init__(self) -> None:
+        self.listings: dict[str, Listing] = {}
+        self.unreadable: dict[str, InputError] = {}
+        self.callers = defaultdict[str, list[str]](list)
+        """For a directory, the directories that seem to call it as a module."""
+        self._repositories: dict[str, str | None] = {}
+        self._atlantis: list[str] = []
+
+    def listing(self, directory: str) -> Listing:
+        if directory not in self.listings:
+            try:
+                self.listings[directory] = list_directory(directory)
+            except InputError as error:
+                self.listings[directory], self.unreadable[directory] = _EMPTY, error
+            self._atlantis += [directory] if self.listings[directory].named(ATLANTIS) else []
+        return self.listings[directory]
+
+    def walk(self, root: str) -> Iterator[str]:
+        """Hidden directories and links to directories are not entered."""
+        pending = [root]
+        while pending:
+            directory = pending.pop()
+            yield directory
+            pending += [os.path.join(directory, name) for name in reversed(self.listing(directory).directories)]
+
+    def note_calls(self, survey: Survey) -> None:
+        for called in survey.calls:
+            self.callers[called].append(survey.directory)
+
+    def repository_of(self, directory: str) -> str | None:
+        """The root of the git work tree; for a submodule, of the one that holds it."""
+        if directory not in self._repositories:
+            listing, marker = self.listings.get(directory), os.path.join(directory, ".git")
+            has_git = ".git" in listing.hidden if listing else os.path.exists(marker)
+            if has_git and not _is_submodule(marker):
+                self._repositories[directory] = directory
+            else:
+                parent = os.path.dirname(directory)
+                above = self.repository_of(parent) if parent != directory else None
+                self._repositories[directory] = above or (directory if has_git else None)
+        return self._repositories[directory]
+
+    def other_hcl_files(self) -> list[str]:
+        return sorted(
+            os.path.join(directory, name)
+            for directory, listing in self.listings.items()
+            for name in listing.files
+            if is_other_hcl(name)
+        )
+
+    def uses_atlantis(self, directory: str) -> bool:
+        repository = self.repository_of(directory)
+        return any(is_within(directory, at) or (repository and is_within(at, repository)) for at in self._atlantis)
+
+    def side_files(self, directory: str, suffixes: tuple[str, ...]) -> list[str]:
+        """A module's files of one kind: its own, those in tests/, and those in folders that are no modules."""
+        found, pending = [], [directory]
+        while pending:
+            folder = pending.pop()
+            listing = self.listing(folder)
+            found += [os.path.join(folder, name) for name in listing.named(suffixes)]
+            for name in listing.directories:
+                below = os.path.join(folder, name)
+                if name == "tests" or not self.listing(below).named(CONFIGURATION):
+                    pending.append(below)
+        return found
+
+
+def _is_submodule(marker: str) -> bool:
+    with suppress(OSError), open(marker, "rb") as file:
+        return b"/modules/" in file.read(4096).partition(b".git")[2]
+    return False

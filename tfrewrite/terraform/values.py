@@ -1,0 +1,145 @@
+"""Expressions and blocks that know where they are."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from tfrewrite.hcl import nodes
+from tfrewrite.hcl.edits import Edit
+from tfrewrite.hcl.nodes import Attribute, Container, Node
+from tfrewrite.hcl.one_line import one_line
+from tfrewrite.hcl.strings import escape_sequences
+from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.templates import HOLE
+
+if TYPE_CHECKING:
+    from tfrewrite.terraform.module import Module
+
+
+class Change(NamedTuple):
+    source: Source
+    edit: Edit
+
+
+def changes(source: Source, edits: list[Edit]) -> list[Change]:
+    return [Change(source, edit) for edit in edits]
+
+
+class Value(NamedTuple):
+    node: Node
+    source: Source
+    module: Module
+
+    def at(self, node: Node) -> Value:
+        return Value(node, self.source, self.module)
+
+    def holds(self, other: Value) -> bool:
+        return self.source is other.source and self.node.contains(other.node)
+
+    @property
+    def text(self) -> str:
+        return self.source.raw[self.node.start : self.node.end]
+
+    @property
+    def has_hole(self) -> bool:
+        """Whether Terragrunt fills in a part of it."""
+        return self.source.text.find(HOLE, self.node.start, self.node.end) >= 0
+
+    def code_for(self, target: Source) -> str | None:
+        """This expression on one line, spelt for another file of the module. None if it cannot go there."""
+        if self.has_hole and target.path != self.source.path:
+            return None
+        if self.source.origin is Origin.TEMPLATE and target.origin is Origin.TEMPLATE:
+            return one_line(self.source.text, self.node, self.source.raw)
+        code = one_line(self.source.text, self.node)
+        return escape_sequences(code) if code and target.origin is Origin.TEMPLATE else code
+
+    def replace(self, code: str) -> list[Change]:
+        return changes(self.source, self.source.writer.replace(self.node, code))
+
+
+class Layer(NamedTuple):
+    source: Source
+    node: Node
+    """The block, or the object."""
+    container: Container
+
+
+class Setting(NamedTuple):
+    """An attribute, with what is needed to edit it."""
+
+    attribute: Attribute
+    container: Container
+    value: Value
+
+    def remove(self) -> list[Change]:
+        return changes(self.value.source, self.value.source.writer.remove([self.attribute]))
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """A block with its overrides, or an object that stands for a block."""
+
+    module: Module
+    layers: tuple[Layer, ...]
+    labels: tuple[str, ...] = ()
+    route: tuple[Value, ...] = ()
+    """The references that lead to it, if it is an object in a local."""
+
+    @property
+    def whole(self) -> Value:
+        return Value(self.layers[0].node, self.layers[0].source, self.module)
+
+    def settings(self, name: str) -> list[Setting]:
+        """Every place that sets this attribute; the last one wins."""
+        return [
+            Setting(attribute, container, Value(attribute.value, source, self.module))
+            for source, _, container in self.layers
+            if (attribute := container.attribute(name))
+        ]
+
+    def value(self, name: str) -> Value | None:
+        for source, _, container in reversed(self.layers):
+            if attribute := container.attribute(name):
+                return Value(attribute.value, source, self.module)
+        return None
+
+    def literal(self, name: str) -> str | None:
+        value = self.value(name)
+        if value and isinstance(value.node, nodes.Literal) and isinstance(value.node.value, str):
+            return value.text[1:-1] if value.has_hole else value.node.value
+        return None
+
+    def names(self) -> list[str]:
+        """The names of its attributes and nested blocks; a dynamic block counts under its label."""
+        return list(dict.fromkeys(_name_of(item) for layer in self.layers for item in layer.container.items))
+
+    def blocks(self, name: str) -> list[Section]:
+        """The nested blocks of one type, dynamic ones included. An override's replace all of the base's."""
+        for source, _, container in reversed(self.layers):
+            if found := [item for item in container.items if isinstance(item, nodes.Block) and _name_of(item) == name]:
+                return [Section(self.module, (Layer(source, block, block.body),), block.labels) for block in found]
+        return []
+
+    def place(self, name: str | None = None) -> Value:
+        """Where to report on an attribute or, without it, on the section: never outside the top-level block."""
+        if self.route:
+            return self.route[0]
+        settings = self.settings(name) if name else []
+        return settings[-1].value.at(settings[-1].attribute) if settings else self.whole
+
+    def expressions(self) -> list[Value]:
+        """The values of its attributes, and its nested blocks, as they stand after overrides."""
+        found = list[Value]()
+        for name in self.names():
+            value = self.value(name)
+            found += [value] if value else [block.whole for block in self.blocks(name)]
+        computed = [(layer.source, item) for layer in self.layers for item in layer.container.attributes()]
+        return found + [Value(item, source, self.module) for source, item in computed if item.name is None]
+
+
+def _name_of(item: Attribute | nodes.Block) -> str:
+    if isinstance(item, Attribute):
+        return item.name or ""
+    return item.labels[0] if item.type == "dynamic" and item.labels else item.type

@@ -1,0 +1,89 @@
+"""What the files show of a variable's value."""
+
+from collections.abc import Iterator
+
+from tfrewrite.hcl import nodes
+from tfrewrite.terraform.files import TESTS, VARIABLES
+from tfrewrite.terraform.following import Leaf, follow
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Reference
+from tfrewrite.terraform.templates import HOLE
+from tfrewrite.terraform.values import Value
+
+
+def default_of(reference: Reference) -> Value | None:
+    declaration = reference.declaration if reference.address[0] == "variable" else None
+    return declaration.value("default") if declaration else None
+
+
+def assignments(reference: Reference) -> list[Value]:
+    """The values that .tfvars files, callers, Terragrunt inputs and tests give a variable."""
+    if reference.address[0] != "variable":
+        return []
+    module, name = reference.value.module, reference.address[1]
+    return module.remember(("assignments", name), lambda: list(_assignments(module, name)))
+
+
+def _assignments(module: Module, name: str) -> Iterator[Value]:
+    yield from filter(None, (call.value(name) for call in module.callers))
+    # These files have no locals of the module's, so they get an empty scope.
+    outside = Module(module.workspace, module.directory, [])
+    for file in module.side_files(VARIABLES):
+        if attribute := file.attribute(name):
+            yield Value(attribute.value, file, outside)
+    for file in module.side_files(TESTS):
+        for header in file.headers if file.mentions(name) else ():
+            for node in file.item(header).walk():
+                if isinstance(node, nodes.Block) and node.type == "variables" and (given := node.body.attribute(name)):
+                    yield Value(given.value, file, outside)
+    for file in module.surroundings.unit.files if module.surroundings else ():
+        inputs = file.attribute("inputs") if file.mentions(name) else None
+        for node in inputs.value.walk() if inputs else ():
+            if isinstance(node, nodes.Attribute) and node.name == name:
+                yield Value(node.value, file, Module(module.workspace, module.directory, [file]))
+
+
+def possible_leaves(value: Value) -> list[Leaf]:
+    """Follow an expression, and each variable on to every value that the files give it."""
+    leaves, seen = follow(value), set[tuple[str, object]]()
+    for leaf in leaves:
+        reference = leaf.reference
+        if reference and (key := (leaf.value.module.directory, (reference.address, reference.path))) not in seen:
+            seen.add(key)
+            for given in filter(None, [default_of(reference), *assignments(reference)]):
+                leaves += follow(leaf.through(given, reference.keys))
+    return leaves
+
+
+def may_be_blank(value: Value) -> bool:
+    """Whether the files show a way for this to be null or empty."""
+    return any(_shows_blank(leaf) for leaf in possible_leaves(value) if "coalesce" not in leaf.wrappers)
+
+
+def is_never_blank(value: Value) -> bool:
+    """Whether this is provably a string that is not empty."""
+    return all(_has_text(leaf) for leaf in follow(value))
+
+
+def _shows_blank(leaf: Leaf) -> bool:
+    if leaf.is_blank or leaf.stuck or leaf.wrappers & {"one", "join"}:
+        return True
+    if reference := leaf.reference:
+        declaration = reference.declaration if reference.address[0] == "variable" and reference.keys else None
+        type_ = declaration.value("type") if declaration else None
+        return type_ is not None and "optional" in type_.text
+    # An index that could not be followed may choose any entry.
+    entries = leaf.value.node.walk() if leaf.keys else ()
+    return any(isinstance(node, nodes.Literal) and node.value in (None, "") for node in entries)
+
+
+def _has_text(leaf: Leaf) -> bool:
+    node = leaf.value.node
+    if leaf.keys:
+        return False
+    if isinstance(node, nodes.Call) and node.function == "format" and node.items:
+        pattern = node.items[0]
+        return isinstance(pattern, nodes.Literal) and str(pattern.value)[:1].isalnum()
+    if isinstance(node, nodes.Template):
+        return any(isinstance(part, nodes.Text) for part in node.items)
+    return isinstance(node, nodes.Literal) and isinstance(node.value, str) and bool(node.value.strip(HOLE))
