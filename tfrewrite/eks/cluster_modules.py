@@ -1,0 +1,89 @@
+"""Public modules that make an EKS cluster, and what their outputs hold at each version."""
+
+import re
+from typing import NamedTuple
+
+from tfrewrite.terraform.values import Section
+from tfrewrite.terraform.versions import Versions
+
+
+class Generation(NamedTuple):
+    versions: str
+    name_outputs: tuple[str, ...]
+    waiting_outputs: tuple[str, ...] = ()
+    """Outputs with a `depends_on`: for the API server up to 17, for the access entries from 20.8.5."""
+    name_input: str | None = "cluster_name"
+
+
+class ClusterModule(NamedTuple):
+    registry: str
+    repository: str
+    endpoint: str
+    ca: str
+    switches: tuple[str, ...]
+    """Inputs that can turn the cluster off."""
+    generations: tuple[Generation, ...]
+
+
+_WAITING = ("cluster_name", "cluster_endpoint", "cluster_certificate_authority_data")
+
+MODULES = (
+    ClusterModule(
+        "terraform-aws-modules/eks/aws",
+        "terraform-aws-modules/terraform-aws-eks",
+        "cluster_endpoint",
+        "cluster_certificate_authority_data",
+        ("create", "create_eks"),
+        (
+            Generation("< 12.1", ("cluster_id",)),
+            Generation(">= 12.1, < 18", ("cluster_id",), ("cluster_id",)),
+            Generation(">= 18, < 18.31", ("cluster_id",)),
+            Generation(">= 18.31, < 19", ("cluster_name", "cluster_id")),
+            Generation(">= 19, < 20.8.5", ("cluster_name",)),
+            Generation(">= 20.8.5, < 21", ("cluster_name",), _WAITING),
+            Generation(">= 21", ("cluster_name",), _WAITING, "name"),
+        ),
+    ),
+    ClusterModule(
+        "cloudposse/eks-cluster/aws",
+        "cloudposse/terraform-aws-eks-cluster",
+        "eks_cluster_endpoint",
+        "eks_cluster_certificate_authority_data",
+        ("enabled",),
+        (Generation(">= 0", ("eks_cluster_id",), name_input=None),),
+    ),
+    ClusterModule(
+        "aws-ia/eks-blueprints/aws",
+        "aws-ia/terraform-aws-eks-blueprints",
+        "eks_cluster_endpoint",
+        "eks_cluster_certificate_authority_data",
+        ("create_eks",),
+        (Generation(">= 4.0.4, < 5", ("eks_cluster_id",)),),
+    ),
+)
+
+_REGISTRY = re.compile(r"(?:registry\.(?:terraform\.io|opentofu\.org)/)?(.*)")
+_GIT = re.compile(r"(?:git::)?(?:\w+://)?(?:git@)?github\.com[:/]([^/]+/[^/?]+?)(?:\.git)?(?:/|//|//\.)?(?:\?(.*))?")
+_REF = re.compile(r"(?:^|&)ref=(?:tags/)?([^&]*)")
+
+
+def known_module(call: Section | None) -> ClusterModule | None:
+    """The table's row for a `module` block, with only the generations that its version allows."""
+    source = (call and call.literal("source")) or ""
+    git, registry = _GIT.fullmatch(source), _REGISTRY.fullmatch(source)
+    for module in MODULES if call else ():
+        if git and git[1].lower() == module.repository:
+            ref = _REF.search(git[2] or "")
+            allowed = Versions.parse(ref[1] if ref and "." in ref[1] else "")
+        elif call and registry and registry[1].lower() == module.registry:
+            allowed = Versions.parse(call.literal("version") or "")
+        else:
+            continue
+        generations = tuple(each for each in module.generations if Versions.parse(each.versions) & allowed)
+        return module._replace(generations=generations) if generations else None
+    return None
+
+
+def name_outputs(module: ClusterModule) -> set[str]:
+    """The outputs that hold the name at some allowed version: a working configuration has such a version."""
+    return {output for generation in module.generations for output in generation.name_outputs}

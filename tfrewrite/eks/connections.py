@@ -1,0 +1,157 @@
+"""A connection is the part of a provider block that says how to reach a cluster."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from tfrewrite.eks.arguments import Arguments
+from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE, ProviderKind
+from tfrewrite.hcl import nodes
+from tfrewrite.terraform.following import is_set, live, resolve
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.nesting import Nested, nested
+from tfrewrite.terraform.providers import ProviderName, provider_blocks, provider_labels, requirement, versions_of
+from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.variables import possible_leaves
+from tfrewrite.terraform.versions import Versions
+
+HOST, CA = "host", "cluster_ca_certificate"
+
+_PROGRAM = re.compile(r'(?:^|[/\\])([\w-]+)(?:\.exe|\.cmd)?"?$')
+
+
+@dataclass(frozen=True, eq=False)
+class Exec:
+    section: Section
+    is_dynamic: bool
+
+    @cached_property
+    def arguments(self) -> Arguments:
+        return Arguments(self.section.value("args"))
+
+    @cached_property
+    def program(self) -> str | None:
+        """The command without its folder, if every value that the files give it agrees."""
+        command = self.section.value("command")
+        leaves = [leaf for leaf in live(possible_leaves(command)) if not leaf.reference] if command else []
+        matches = [_PROGRAM.search(str(leaf.literal or leaf.value.text)) for leaf in leaves]
+        programs = {match[1] if match else None for match in matches}
+        return programs.pop() if len(programs) == 1 else None
+
+    @property
+    def runs_get_token(self) -> bool:
+        return self.program == "aws" and self.arguments.gets_token
+
+    @cached_property
+    def environment(self) -> dict[str, Value] | None:
+        """None if `env` cannot be read."""
+        env = nested(self.section, "env")
+        if env.unreadable:
+            return None
+        return {name: value for part in env.sections for name in part.names() if (value := part.value(name))}
+
+
+@dataclass(frozen=True, eq=False)
+class Provider:
+    """A provider block of one of the kinds that we know."""
+
+    kind: ProviderKind
+    name: ProviderName
+    block: Section
+    ordinal: int
+
+    @property
+    def module(self) -> Module:
+        return self.block.module
+
+    @cached_property
+    def credentials(self) -> Nested:
+        switch = self.block.value(self.kind.ignored_with) if self.kind.ignored_with else None
+        if switch and resolve(switch).literal is True:
+            return Nested([])
+        return nested(self.block, self.kind.section) if self.kind.section else Nested([self.block])
+
+    @cached_property
+    def versions(self) -> Versions:
+        declared = versions_of(self.module, self.name.label)
+        if self.kind.object_syntax is None or self.kind.section is None:
+            return declared
+        with_objects = Versions.parse(self.kind.object_syntax)
+        if self.block.blocks(self.kind.section):
+            return declared & Versions(high=with_objects.low) or declared
+        is_json = any(layer.source.name.endswith(".json") for layer in self.block.layers)
+        return declared if is_json else declared & with_objects or declared
+
+    def is_one_of(self, releases: tuple[str, ...]) -> bool:
+        """Whether it is provably one of these releases."""
+        return bool(releases) and self.versions.within(*releases)
+
+
+@dataclass(frozen=True, eq=False)
+class Connection:
+    provider: Provider
+    section: Section
+
+    @property
+    def module(self) -> Module:
+        return self.section.module
+
+    @cached_property
+    def exec_parts(self) -> Nested:
+        return nested(self.section, "exec")
+
+    @cached_property
+    def exec(self) -> Exec | None:
+        parts = self.exec_parts
+        return Exec(parts.sections[0], parts.is_dynamic) if parts.sections else None
+
+    def has(self, name: str) -> bool:
+        return is_set(self.section.value(name))
+
+    @property
+    def names_its_cluster(self) -> bool:
+        return self.has(HOST) and (self.has(CA) or self.has("insecure"))
+
+    @property
+    def load_config_file(self) -> bool | None:
+        """None if it is not set; True unless it is provably false."""
+        value = self.section.value("load_config_file")
+        if value is None or not is_set(value):
+            return None
+        return resolve(value).literal not in (False, "false")
+
+    @property
+    def is_object(self) -> bool:
+        return isinstance(self.section.layers[0].container, nodes.Object)
+
+
+def providers_in(module: Module) -> list[Provider]:
+    def find() -> list[Provider]:
+        return [
+            Provider(kind, name, block, ordinal)
+            for label in provider_labels(module)
+            if (kind := kind_of(module, label))
+            for name, blocks in provider_blocks(module, label).items()
+            for ordinal, block in enumerate(blocks)
+        ]
+
+    return module.remember("providers", find)
+
+
+def connections_in(module: Module) -> list[Connection]:
+    def find() -> list[Connection]:
+        return [
+            Connection(provider, part) for provider in providers_in(module) for part in provider.credentials.sections
+        ]
+
+    return module.remember("connections", find)
+
+
+def kind_of(module: Module, label: str) -> ProviderKind | None:
+    source = requirement(module, label).source
+    if source:
+        return BY_SOURCE.get(source)
+    kind = BY_NAME.get(label)
+    if kind and label == "kubectl" and versions_of(module, label).within(">= 2"):
+        return BY_SOURCE["alekc/kubectl"]
+    return kind

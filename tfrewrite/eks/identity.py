@@ -1,0 +1,116 @@
+"""Finds the `aws` provider behind a data source: here, in a caller, or in a Terragrunt template."""
+
+import os
+from dataclasses import replace
+from functools import partial
+
+from tfrewrite.eks import reasons
+from tfrewrite.eks.aws_settings import Identity, read_identity
+from tfrewrite.eks.names import attribute_under_guard, is_counted
+from tfrewrite.eks.reasons import Risk
+from tfrewrite.terraform.equality import same_value
+from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.following import Leaf, is_set
+from tfrewrite.terraform.module import Module, UnreadTemplate
+from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.references import Reference, expression, uses_instance
+from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values import Section, Value
+
+
+def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
+    """The identity behind an aws configuration, as far as code in `target` can name it."""
+    return module.remember(("identity", name, target.path), lambda: _find(module, name, target, ()))
+
+
+def signer_of(source: Leaf, provider: Section, target: Source) -> Identity:
+    """The identity and region that a data source is read with, for use in a provider block."""
+    reference = source.reference
+    block = reference.declaration if reference else None
+    identity = identity_of(provider.module, provider_of(block) if block else ProviderName("aws"), target)
+    if reference is None or block is None:
+        return identity
+    settings = [identity.region, identity.profile, identity.role, *identity.environment.values()]
+    if is_set(region := block.value("region")) and region:
+        code = attribute_under_guard(source, "region", target) if is_counted(block) else None
+        identity = replace(identity, region=expression(provider.module, code, target) if code else region)
+        settings[0] = None
+    if any(map(uses_instance, filter(None, settings))) and not _shares_each(reference, block, identity, provider):
+        risk = reasons.UNFOLLOWABLE.at("the aws provider's settings depend on its own for_each")
+        return replace(identity, risks=[*identity.risks, risk])
+    return identity
+
+
+def _shares_each(reference: Reference, block: Section, identity: Identity, provider: Section) -> bool:
+    """Whether `each` means the same in an OpenTofu provider block as in the aws provider that signs for it."""
+    index, chosen = reference.instance and reference.instance.expression, block.value("provider")
+    if not (index and chosen and identity.block and index.text == "each.key" and chosen.text.endswith("[each.key]")):
+        return False
+    return same_value(identity.block.value("for_each"), provider.value("for_each"))
+
+
+def _find(module: Module, name: ProviderName, target: Source | None, callees: tuple[str, ...]) -> Identity:
+    blocks = provider_blocks(module, name.label).get(name, [])
+    if len(blocks) > 1:
+        return Identity(risks=[reasons.UNFOLLOWABLE.at(f"the provider {name} is declared twice")])
+    unread = module.surroundings is not None and module.surroundings.may_hold(f'"{name.label}"')
+    if not blocks or (not is_configured(blocks[0]) and module.callers):
+        identity = _inherit(module, name, bool(blocks), callees)
+    else:
+        identity = read_identity(blocks[0], name)
+        _keep_in_scope(identity, target)
+        # Only an override could add to a block that is already here.
+        unread = unread and any("override" in each.template.target for each in _unread(module))
+    if unread:
+        identity.risks.append(reasons.UNREAD_TERRAGRUNT.at())
+    return identity
+
+
+def _unread(module: Module) -> list[UnreadTemplate]:
+    return module.surroundings.unread if module.surroundings else []
+
+
+def _keep_in_scope(identity: Identity, target: Source | None) -> None:
+    """What a Terragrunt template sets can be named only in the file that holds the template."""
+
+    def is_outside(value: Value | None) -> bool:
+        return bool(value and target and value.source.from_terragrunt and value.source.path != target.path)
+
+    if is_outside(identity.region):
+        identity.region = None
+    if any(map(is_outside, [identity.profile, identity.role, *identity.environment.values()])):
+        identity.risks.insert(0, reasons.CALLER_IDENTITY.at("a Terragrunt template configures the aws provider"))
+
+
+def _inherit(module: Module, name: ProviderName, has_placeholder: bool, callees: tuple[str, ...]) -> Identity:
+    if module.directory in callees:
+        return Identity(risks=[reasons.UNFOLLOWABLE.at("the module calls form a cycle")])
+    risks = list[Risk]()
+    try:
+        for call in module.callers:
+            passed = passed_by(call, name) or name
+            caller = call.module.remember(
+                ("passed identity", passed),
+                partial(_find, call.module, passed, None, (*callees, module.directory)),
+            )
+            if caller.is_ambient:
+                risks += caller.risks
+            else:
+                risks.append(
+                    reasons.CALLER_IDENTITY.at(f'the caller of module "{call.labels[0]}" sets one on {passed}')
+                )
+        if not module.callers and not module.surroundings:
+            for around in module.workspace.possible_surroundings(module.directory):
+                supplied = _find(around, name._replace(alias=None), None, (*callees, "")) if around.sources else None
+                if (supplied and not supplied.is_ambient) or (
+                    around.surroundings and around.surroundings.may_hold('"aws"')
+                ):
+                    risks.append(
+                        reasons.UNREAD_TERRAGRUNT.at("a unit whose source cannot be followed may run this module")
+                    )
+    except InputError as error:
+        risks.append(reasons.UNSEEN_PROVIDER.at(f"{os.path.basename(error.path)} in a caller cannot be read"))
+    else:
+        if name.alias and not module.callers and not has_placeholder:
+            risks.append(reasons.UNSEEN_PROVIDER.at(f"{name} is not configured here"))
+    return Identity(risks=list(dict.fromkeys(risks)))

@@ -1,0 +1,115 @@
+"""Where a provider's token comes from, and what else changes when it goes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfrewrite.eks import reasons
+from tfrewrite.eks.connections import Connection
+from tfrewrite.eks.reasons import Risk
+from tfrewrite.eks.runners import hosted_runner
+from tfrewrite.hcl.entries import Entry
+from tfrewrite.terraform.following import Leaf, follow, live
+from tfrewrite.terraform.references import Reference, reached_from, spell
+from tfrewrite.terraform.values import Change, Setting, Value, changes
+from tfrewrite.terraform.variables import may_be_blank
+
+BETA = "client.authentication.k8s.io/v1beta1"
+
+_BEAT_EXEC = ("config_path", "config_paths", "client_certificate", "client_key", "username", "password")
+
+
+class Token(NamedTuple):
+    setting: Setting
+    leaves: list[Leaf]
+    """Its branches that are not blank."""
+
+    @property
+    def value(self) -> Value:
+        return self.setting.value
+
+    @property
+    def is_optional(self) -> bool:
+        return any(leaf.is_conditional for leaf in self.leaves) or may_be_blank(self.value)
+
+    def issuer(self, data_source: str, attribute: str) -> Leaf | Risk | None:
+        """The leaf that reads this attribute of this data source, or why it is read but cannot be replaced."""
+        direct = [leaf for leaf in self.leaves if _reads(leaf, data_source, attribute)]
+        if direct:
+            return direct[0] if len(self.leaves) == 1 else reasons.LIVE_BRANCH.at("the token may be another one")
+        if any(leaf.stuck for leaf in self.leaves):
+            return reasons.UNFOLLOWABLE.at("the token is part of a cycle of locals, or behind too many")
+        starts = [part for leaf in self.leaves for part in _hiding_places(leaf)]
+        for reference in _reached_through_children(starts):
+            if reference.address[1:2] == (data_source,) and reference.path[-1:] not in (("name",), ("id",)):
+                if reference.value.module is self.value.module:
+                    return reasons.UNFOLLOWABLE.at(f"the token is computed from {spell(reference.address)}")
+                return reasons.CHILD_TOKEN.at(f"it leads to {spell(reference.address)}")
+        return None
+
+
+def token_of(connection: Connection) -> Token | None:
+    settings = connection.section.settings("token")
+    leaves = live(follow(settings[-1].value)) if settings else []
+    return Token(settings[-1], leaves) if leaves else None
+
+
+def removal_risks(connection: Connection) -> list[Risk]:
+    """The ways in which relying on exec could go wrong, whoever issued the token."""
+    provider, risks = connection.provider, list(hosted_runner(connection.module))
+    risks += [reasons.OTHER_CREDENTIALS.at(f"`{name}` is set") for name in _BEAT_EXEC if connection.has(name)]
+    if connection.load_config_file:
+        risks.append(reasons.OTHER_CREDENTIALS.at("`load_config_file` is not false"))
+    loads_by_default = connection.load_config_file is None and provider.is_one_of(provider.kind.loads_kubeconfig)
+    if loads_by_default and not connection.names_its_cluster:
+        risks.append(reasons.OTHER_CREDENTIALS.at("the host or the CA comes from a kubeconfig"))
+    if provider.is_one_of(provider.kind.no_exec):
+        risks.append(reasons.NO_EXEC.at())
+    if len(connection.section.settings("token")) > 1:
+        risks.append(reasons.SET_ELSEWHERE.at("an override file and the block that it overrides both set a token"))
+    return risks
+
+
+def exchange(connection: Connection, token: Token, command: str | None, more: list[Entry]) -> list[Change]:
+    """Remove the token and, given a command, add an exec that runs it, with `more` as its other fields."""
+    provider, (attribute, container, value) = connection.provider, token.setting
+    writer, entries = value.source.writer, list[Entry]()
+    needs_switch = connection.names_its_cluster and not connection.section.value("load_config_file")
+    if needs_switch and provider.is_one_of(provider.kind.loads_kubeconfig_with_exec):
+        entries.append(Entry("load_config_file", "false"))
+    if command:
+        fields = [Entry("api_version", f'"{BETA}"'), Entry("command", f'"{command}"'), *more]
+        if provider.kind.exec_is_typed_object:
+            given = {field.name for field in fields}
+            fields += [Entry(name, empty) for name, empty in (("args", "[]"), ("env", "{}")) if name not in given]
+        entries.append(Entry("exec", fields, always_object=provider.kind.exec_is_typed_object))
+    if not entries:
+        return token.setting.remove()
+    # A block reads best after the attributes, but a comment on the token should stay with what replaces it.
+    if attribute is container.items[-1] or connection.is_object or not command or writer.has_comments(attribute):
+        return changes(value.source, writer.substitute(container, attribute, entries))
+    return token.setting.remove() + changes(value.source, writer.add(container, entries))
+
+
+def _reads(leaf: Leaf, data_source: str, attribute: str) -> bool:
+    reference = leaf.reference
+    if reference is None or reference.address[:2] not in (("data", data_source), ("ephemeral", data_source)):
+        return False
+    return reference.path == (attribute,) and "base64decode" not in leaf.wrappers
+
+
+def _hiding_places(leaf: Leaf) -> list[Value]:
+    """Where a leaf leads when child modules are entered too."""
+    return [inner.value for inner in follow(leaf._replace(sites=()), into_modules=True)]
+
+
+def _reached_through_children(starts: list[Value]) -> Iterator[Reference]:
+    pending, seen = starts.copy(), set(starts)
+    while pending:
+        for reference in reached_from([pending.pop()]):
+            yield reference
+            module = reference.value.module
+            child = module.child(reference.address[1]) if reference.address[0] == "module" and reference.keys else None
+            output = child.declaration(("output", str(reference.path[0]))) if child else None
+            if (value := output.value("value") if output else None) and value not in seen:
+                seen.add(value)
+                pending.append(value)

@@ -1,0 +1,151 @@
+"""A provider is kept from reaching a cluster, or using credentials, that the configuration never named."""
+
+from collections.abc import Iterator
+
+from tfrewrite.eks import reasons
+from tfrewrite.eks.cluster_modules import known_module
+from tfrewrite.eks.connections import CA, HOST, Connection, connections_in
+from tfrewrite.eks.names import AUTH, CLUSTER
+from tfrewrite.eks.tokens import BETA
+from tfrewrite.hcl.entries import Entry, render_lines
+from tfrewrite.rules.base import Context, Explanation, Finding, Rule, finding_on
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.providers import (
+    ProviderName,
+    is_configured,
+    passed_by,
+    provider_blocks,
+    provider_of,
+    versions_of,
+)
+from tfrewrite.terraform.references import reached_from, references_in
+from tfrewrite.terraform.values import Section, changes
+
+_SWITCH = "load_config_file"
+_CREDENTIALS = ("token", "client_certificate", "password")
+_MEANS_TO_LOAD = ("config_path", "config_paths", "config_context", "config_context_cluster", "config_context_auth_info")
+
+
+def check(context: Context) -> Iterator[Finding]:
+    connections = connections_in(context.module)
+    yield from filter(None, map(_loads_kubeconfig, connections))
+    yield from filter(None, map(_has_removed_switch, connections))
+    yield from _unconfigured(context.module, connections)
+
+
+def _loads_kubeconfig(connection: Connection) -> Finding | None:
+    section, provider = connection.section, connection.provider
+    if section.value(_SWITCH) or not (section.value(HOST) and section.value(CA)):
+        return None
+    always_runs_exec = connection.exec is not None and not connection.exec.is_dynamic
+    loading = provider.kind.loads_kubeconfig_with_exec if always_runs_exec else provider.kind.loads_kubeconfig
+    if not provider.is_one_of(loading) or any(map(connection.has, _MEANS_TO_LOAD)):
+        return None
+    if not connection.names_its_cluster or not (connection.exec or any(map(connection.has, _CREDENTIALS))):
+        return None
+    attribute, container, value = section.settings(CA)[-1]
+    edits = value.source.writer.add(container, [Entry(_SWITCH, "false")], after=attribute)
+    message = "the provider also loads ~/.kube/config, whose credentials can take the place of these"
+    remedy = f"Add `{_SWITCH} = false`."
+    return finding_on(connection, section.place(HOST), message, remedy, changes(value.source, edits))
+
+
+def _has_removed_switch(connection: Connection) -> Finding | None:
+    provider = connection.provider
+    if connection.load_config_file is not False or not provider.is_one_of(provider.kind.refuses_load_config_file):
+        return None
+    edits = [change for setting in connection.section.settings(_SWITCH) for change in setting.remove()]
+    message = f"the pinned provider refuses `{_SWITCH}`; it loads no kubeconfig unless it is told to"
+    return finding_on(connection, connection.section.place(_SWITCH), message, f"Remove `{_SWITCH}`.", edits)
+
+
+def _unconfigured(module: Module, connections: list[Connection]) -> Iterator[Finding]:
+    model = next((each for each in connections if each.provider.kind.name == "kubernetes"), None)
+    for label in ("helm", "kubectl"):
+        if model is None or _configures(module, label) or (module.surroundings and module.surroundings.may_hold(label)):
+            continue
+        user = _first_user(module, label)
+        if user and _aims_at_eks(model) and not module.callers:
+            message = f"no {label} provider is configured, so this goes to whichever cluster the environment names"
+            remedy = f"Aim {label} at the same cluster as kubernetes:\n{_block_like(model, label)}"
+            yield Finding(user, label, user.whole, message, remedy, risks=[reasons.UNCONFIGURED_PROVIDER.at()])
+
+
+def _configures(module: Module, label: str) -> bool:
+    return any(map(is_configured, provider_blocks(module, label).get(ProviderName(label), [])))
+
+
+def _first_user(module: Module, label: str) -> Section | None:
+    """A resource that uses the default configuration of a provider, or a call of a local module that has one."""
+    for address in module.addresses("resource"):
+        block = module.declaration(address) if len(address) == 3 and address[1].startswith(f"{label}_") else None
+        if block and provider_of(block) == ProviderName(label):
+            return block
+    for calls in module.local_calls.values():
+        child = (
+            module.child(calls[0].labels[0])
+            if passed_by(calls[0], ProviderName(label)) == ProviderName(label)
+            else None
+        )
+        if child and not _configures(child, label) and _first_user(child, label):
+            return calls[0]
+    return None
+
+
+def _aims_at_eks(connection: Connection) -> bool:
+    if connection.exec and (connection.exec.runs_get_token or connection.exec.program == "aws-iam-authenticator"):
+        return True
+    return any(
+        reference.address[1] in (CLUSTER, AUTH)
+        or (reference.address[0] == "module" and known_module(reference.declaration))
+        for reference in reached_from(connection.section.expressions())
+    )
+
+
+def _block_like(model: Connection, label: str) -> str:
+    """The block to add, with the host and the CA of the kubernetes provider. No credential is ever copied."""
+    entries = []
+    for name in (HOST, CA):
+        value = model.section.value(name)
+        code = value.code_for(value.source) if value and references_in(value) else None
+        entries.append(Entry(name, code or "..."))
+    entries += [Entry(_SWITCH, "false")] if label == "kubectl" else []
+    fields = [Entry("api_version", f'"{BETA}"'), Entry("command", '"aws"')]
+    args = model.exec.section.value("args") if model.exec and model.exec.runs_get_token else None
+    words = (args and args.code_for(args.source)) or '["eks", "get-token", "--cluster-name", ..., "--output", "json"]'
+    entries.append(Entry("exec", [*fields, Entry("args", words)]))
+    if label == "helm":
+        entries = [Entry("kubernetes", entries, always_object=not versions_of(model.module, label).within("< 3"))]
+    return "\n".join(render_lines([Entry(f'provider "{label}"', entries)], True, "  "))
+
+
+RULE = Rule(
+    "ambient-kubeconfig",
+    "The provider can reach a cluster, or use credentials, that the configuration never named",
+    check,
+    Explanation(
+        symptom="`Unauthorized` for one person and not for another; objects that appear in the wrong cluster; "
+        '`An argument named "load_config_file" is not expected here`; or, from helm, `Kubernetes cluster unreachable`.',
+        cause="kubernetes and helm below 2, and both kubectl providers, load ~/.kube/config by default, and its token "
+        "beats exec. kubernetes and helm from 2 refuse the argument that turns this off. A provider with no "
+        "configuration at all goes wherever the environment points it.",
+        before="""\
+provider "kubectl" {
+  host                   = var.endpoint
+  cluster_ca_certificate = base64decode(var.ca)
+  token                  = var.token
+}
+""",
+        after="""\
+provider "kubectl" {
+  host                   = var.endpoint
+  cluster_ca_certificate = base64decode(var.ca)
+  load_config_file       = false
+  token                  = var.token
+}
+""",
+        not_safe="A missing provider block is left to a person; the finding shows the block to add.",
+        reasons=(reasons.UNCONFIGURED_PROVIDER,),
+        errors=(r"load_config_file", r"\bUnauthorized\b", r"no configuration has been provided"),
+    ),
+)

@@ -1,0 +1,77 @@
+"""What a rule is, what it is given, and what it finds."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from tfrewrite.eks.connections import Connection, connections_in
+from tfrewrite.eks.reasons import Level, Reason, Risk
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.values import Change, Section, Value
+
+
+class Finding(NamedTuple):
+    about: Section
+    """The provider block or the resource."""
+    subject: Hashable
+    """Tells it from the rule's other findings in the same file, and stays the same when the text moves."""
+    place: Value
+    message: str
+    """What will go wrong."""
+    remedy: str
+    """What the fix does, or what a person should do, as one imperative sentence."""
+    changes: Sequence[Change] = ()
+    risks: Sequence[Risk] = ()
+
+    @property
+    def level(self) -> Level:
+        levels = {risk.reason.level for risk in self.risks}
+        return "none" if "none" in levels else "unsafe" if levels else "safe"
+
+    def with_risks(self, *risks: Risk) -> "Finding":
+        return self._replace(risks=(*self.risks, *risks))
+
+
+class Context(NamedTuple):
+    module: Module
+    is_ignored: Callable[[str, Finding], bool]
+    """Whether the user has silenced this finding of this rule."""
+    kubernetes_version: tuple[int, int] | None = None
+
+
+class Explanation(NamedTuple):
+    symptom: str
+    cause: str
+    before: str
+    """A whole module, which the rule turns into `after`."""
+    after: str
+    not_safe: str
+    reasons: tuple[Reason, ...] = ()
+    """Those that belong to this rule; any fix can also be held back by where it lands."""
+    errors: tuple[str, ...] = ()
+    """Regular expressions for the messages that this fault causes."""
+
+
+class Rule(NamedTuple):
+    name: str
+    summary: str
+    check: Callable[[Context], Iterable[Finding]]
+    explanation: Explanation
+    shows_in: Callable[[str], object] = lambda text: False
+    """Whether text that cannot be read as HCL looks as if it has this fault."""
+    on_by_default: bool = True
+
+
+def each_connection(inspect: Callable[[Connection], Finding | None]) -> Callable[[Context], Iterator[Finding]]:
+    return lambda context: filter(None, map(inspect, connections_in(context.module)))
+
+
+def finding_on(
+    connection: Connection,
+    place: Value,
+    message: str,
+    remedy: str,
+    changes: Sequence[Change] = (),
+    risks: Sequence[Risk] = (),
+) -> Finding:
+    provider = connection.provider
+    return Finding(provider.block, (provider.name, provider.ordinal), place, message, remedy, changes, risks)

@@ -1,0 +1,100 @@
+"""A hand-written exec gets the profile or role that the aws provider has."""
+
+from tfrewrite.eks import reasons, signing
+from tfrewrite.eks.carrying import host_lookup
+from tfrewrite.eks.connections import HOST, Connection
+from tfrewrite.eks.identity import identity_of, signer_of
+from tfrewrite.eks.names import CLUSTER
+from tfrewrite.eks.reasons import Risk
+from tfrewrite.eks.tokens import token_of
+from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.terraform.providers import ProviderName, passed_by, provider_of
+from tfrewrite.terraform.references import reached_from
+
+_MESSAGE = "exec signs in as whoever runs Terraform, not as the aws provider does"
+_REMEDY = "Give exec the aws provider's profile and role, with --profile and --role-arn."
+_HIDE_A_ROLE = (reasons.CALLER_IDENTITY, reasons.ROLE_CHAIN, reasons.WEB_IDENTITY)
+
+
+def inspect(connection: Connection) -> Finding | None:
+    existing, token = connection.exec, token_of(connection)
+    if existing is None or not existing.runs_get_token or (token and not token.is_optional):
+        return None
+    arguments, target = existing.arguments, existing.section.whole.source
+    if arguments.is_opaque or arguments.options("--role-arn") or signing.credential_variables(existing):
+        return None
+    if lookup := host_lookup(connection):
+        identity = signer_of(lookup, connection.provider.block, target)
+    else:
+        identity = identity_of(connection.module, _cluster_provider(connection), target)
+    missing = signing.missing_flags(existing, identity)
+    hidden = any(risk.reason in _HIDE_A_ROLE for risk in identity.risks)
+    if not missing and (not hidden or arguments.options("--profile")):
+        return None
+    message = _MESSAGE if not arguments.options("--profile") else "exec does not assume the aws provider's role"
+    finding = finding_on(connection, existing.section.place("args"), message, _REMEDY)
+    finding = finding.with_risks(reasons.DELIBERATE_IDENTITY.at(), *identity.risks)
+    added = signing.add_identity(existing, identity)
+    return finding.with_risks(added) if isinstance(added, Risk) else finding._replace(changes=added)
+
+
+def _cluster_provider(connection: Connection) -> ProviderName:
+    """The aws configuration that makes the host's cluster, or else the default one."""
+    default = ProviderName("aws")
+    for reference in reached_from(filter(None, [connection.section.value(HOST)])):
+        if reference.address[:2] == ("resource", CLUSTER) and reference.declaration:
+            return provider_of(reference.declaration)
+        if reference.address[0] == "module" and reference.declaration:
+            return passed_by(reference.declaration, default) or default
+    return default
+
+
+RULE = Rule(
+    "exec-identity",
+    "exec lacks the profile or role that the aws provider has",
+    each_connection(inspect),
+    Explanation(
+        symptom="AWS resources apply, but Kubernetes ones fail with `Unauthorized` or `You must be logged in to the "
+        "server`, often only in CI or only for some people.",
+        cause="exec starts the AWS CLI with Terraform's environment, and inherits nothing from the aws provider's "
+        "block. The flags are used because AWS_PROFILE in `env` loses to keys in the environment.",
+        before="""\
+provider "aws" {
+  profile = "ops"
+}
+
+provider "kubernetes" {
+  host = var.endpoint
+
+  exec {
+    api_version = "client.authentication.k8s.io/v1beta1"
+    command     = "aws"
+    args        = ["eks", "get-token", "--cluster-name", var.cluster, "--output", "json"]
+  }
+}
+""",
+        after="""\
+provider "aws" {
+  profile = "ops"
+}
+
+provider "kubernetes" {
+  host = var.endpoint
+
+  exec {
+    api_version = "client.authentication.k8s.io/v1beta1"
+    command     = "aws"
+    args        = ["eks", "get-token", "--cluster-name", var.cluster, "--output", "json", "--profile", "ops"]
+  }
+}
+""",
+        not_safe="Always: the cluster may admit only the identity that exec uses now.",
+        reasons=(reasons.DELIBERATE_IDENTITY, reasons.SESSION_NAME, reasons.EXTERNAL_ID, reasons.CALLER_IDENTITY),
+        errors=(
+            r"\bUnauthorized\b",
+            r"asked for the client to provide credentials",
+            r"must be logged in to the server",
+            r"executable aws failed with exit code",
+        ),
+    ),
+)

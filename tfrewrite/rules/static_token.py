@@ -1,0 +1,171 @@
+"""A token from aws_eks_cluster_auth becomes an exec block."""
+
+import re
+
+from tfrewrite.eks import reasons, signing
+from tfrewrite.eks.aws_settings import Identity
+from tfrewrite.eks.carrying import carry_in_existing, host_lookup, name_that_waits, names_cluster
+from tfrewrite.eks.connections import Connection, Exec
+from tfrewrite.eks.identity import signer_of
+from tfrewrite.eks.names import AUTH, attribute_under_guard, portable_name, same_cluster
+from tfrewrite.eks.reasons import Risk
+from tfrewrite.eks.tokens import Token, exchange, removal_risks, token_of
+from tfrewrite.hcl.entries import Entry, Invocation
+from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.terraform.following import Leaf
+from tfrewrite.terraform.references import Reference, expression, spell
+from tfrewrite.terraform.values import Change
+
+_EXPIRES = "the token expires after 15 minutes, so a long apply or a saved plan ends in Unauthorized"
+_OVERRIDES = "the token overrides exec, which never runs"
+_REPLACE = "Replace the token with an exec block that runs `aws eks get-token`."
+_REMOVE = "Remove the token, so that exec runs."
+
+Plan = tuple[list[Change], list[Risk]]
+
+
+def inspect(connection: Connection) -> Finding | None:
+    token = token_of(connection)
+    parts = connection.exec_parts
+    if token is None or (parts.is_dynamic and token.is_optional):
+        return None
+    issuer = token.issuer(AUTH, "token")
+    if issuer is None and not parts:
+        return None
+    message = _EXPIRES if not parts else f"{_OVERRIDES}; {_EXPIRES}" if issuer else _OVERRIDES
+    finding = finding_on(connection, connection.section.place("token"), message, _REMOVE if parts else _REPLACE)
+    if parts.is_dynamic:
+        return finding.with_risks((reasons.UNFOLLOWABLE if parts.unreadable else reasons.DYNAMIC_EXEC).at())
+    if isinstance(issuer, Risk):
+        return finding.with_risks(issuer)
+    if issuer is None or issuer.reference is None:
+        risks = [reasons.UNKNOWN_TOKEN.at(), *removal_risks(connection)]
+        return finding._replace(changes=exchange(connection, token, None, []), risks=risks)
+
+    auth = issuer.reference
+    source = _stand_in(connection, issuer, auth)
+    identity = signer_of(source, connection.provider.block, token.value.source)
+    if connection.exec:
+        edits, risks = _wake(connection, connection.exec, token, source, identity)
+    else:
+        edits, risks = _write(connection, token, source, identity)
+    if auth.address[0] == "ephemeral":
+        risks.append(reasons.EPHEMERAL_TOKEN.at())
+    if auth.declaration is None and connection.module.is_declared(auth.address):
+        risks.append(reasons.UNFOLLOWABLE.at(f"{spell(auth.address)} is declared twice"))
+    if identity.block is None and not identity.risks:
+        finding = finding._replace(
+            remedy=f"{finding.remedy} No aws provider is in sight: the ambient identity is assumed."
+        )
+    return finding._replace(changes=edits, risks=[*identity.risks, *removal_risks(connection), *risks])
+
+
+def _stand_in(connection: Connection, issuer: Leaf, auth: Reference) -> Leaf:
+    """A data source that is declared nowhere, as in a pasted snippet, is taken to name the host's cluster."""
+    return issuer if auth.declaration else host_lookup(connection) or issuer
+
+
+def _write(connection: Connection, token: Token, source: Leaf, identity: Identity) -> Plan:
+    target, block = token.value.source, source.reference.declaration if source.reference else None
+    flags = signing.flags_for(
+        {"--region": identity.region, "--profile": identity.profile, "--role-arn": identity.role}, target
+    )
+    risks = list(flags.risks)
+    name = None
+    if block and block.labels[0] == AUTH:
+        own = block.value("name")
+        added = [*flags.words, *flags.guarded]
+        name = name_that_waits(connection, [source], [token.value], added, lambda it: same_cluster(it, own), target)
+        if name is None and (name := portable_name(block, target)):
+            risks.append(reasons.LOST_WAIT.at())
+    name = name or attribute_under_guard(source, "name", target)
+    if name is None:
+        return [], [reasons.UNFOLLOWABLE.at("the cluster's name cannot be spelt here")]
+    words = ", ".join(['"eks"', '"get-token"', '"--cluster-name"', name, *flags.words, '"--output"', '"json"'])
+    fields = [Entry("args", Invocation("concat", [f"[{words}]", *flags.guarded]) if flags.guarded else f"[{words}]")]
+    environment = signing.environment_for(identity, target)
+    fields += [environment] if isinstance(environment, Entry) else []
+    risks += [environment] if isinstance(environment, Risk) else []
+    return exchange(connection, token, "aws", fields), risks
+
+
+def _wake(connection: Connection, existing: Exec, token: Token, source: Leaf, identity: Identity) -> Plan:
+    """The exec beside a token has never run, so nothing shows that it works."""
+    edits = exchange(connection, token, None, [])
+    carried = carry_in_existing(connection, [source], [token.value], [], must_replace=False)
+    risks = [carried] if isinstance(carried, Risk) else []
+    edits += [] if isinstance(carried, Risk) else carried
+    if not existing.runs_get_token:
+        return edits, [reasons.OTHER_COMMAND.at("it is not `aws eks get-token`"), *risks]
+    if not _names_the_same_cluster(existing, source):
+        risks.insert(0, reasons.OTHER_CLUSTER.at())
+    if differences := signing.differences(existing, identity):
+        return edits, [*risks, reasons.OTHER_IDENTITY.at(differences[0])]
+    added = signing.add_identity(existing, identity)
+    return (edits, [*risks, added]) if isinstance(added, Risk) else (edits + added, risks)
+
+
+def _names_the_same_cluster(existing: Exec, source: Leaf) -> bool:
+    options, reference = existing.arguments.options("--cluster-name"), source.reference
+    if not options or reference is None:
+        return False
+    file = source.value.source
+    own = expression(source.value.module, attribute_under_guard(source, "name", file) or "null", file)
+    return all(names_cluster(option, own) for option in options)
+
+
+RULE = Rule(
+    "static-token",
+    "A token from aws_eks_cluster_auth expires in the middle of an apply",
+    each_connection(inspect),
+    Explanation(
+        symptom="A long apply, or the apply of a saved plan, stops with `Unauthorized`. helm says `the server has "
+        "asked for the client to provide credentials`. Running it again works.",
+        cause="aws_eks_cluster_auth signs one token, when it is read, and EKS accepts it for 15 minutes. exec runs "
+        "the AWS CLI whenever a new token is needed. A token beside exec wins, so it has to go. The fix carries the "
+        "aws provider's region, profile and role, and whatever the provider waited for.",
+        before="""\
+provider "aws" {
+  profile = "ops"
+}
+
+data "aws_eks_cluster_auth" "main" {
+  name = var.cluster
+}
+
+provider "kubernetes" {
+  host                   = var.endpoint
+  cluster_ca_certificate = base64decode(var.ca)
+  token                  = data.aws_eks_cluster_auth.main.token
+}
+""",
+        after="""\
+provider "aws" {
+  profile = "ops"
+}
+
+provider "kubernetes" {
+  host                   = var.endpoint
+  cluster_ca_certificate = base64decode(var.ca)
+
+  exec {
+    api_version = "client.authentication.k8s.io/v1beta1"
+    command     = "aws"
+    args        = ["eks", "get-token", "--cluster-name", var.cluster, "--profile", "ops", "--output", "json"]
+  }
+}
+""",
+        not_safe="When exec might sign as someone else, lose to other credentials, or find no AWS CLI.",
+        reasons=(
+            *(reasons.HOSTED_RUNNER, reasons.SESSION_NAME, reasons.OLD_AWS_PROVIDER, reasons.EPHEMERAL_TOKEN),
+            *(reasons.PROVIDER_KEYS, reasons.CREDENTIALS_FILE, reasons.OTHER_CREDENTIALS, reasons.UNREAD_TERRAGRUNT),
+            *(reasons.UNSEEN_PROVIDER, reasons.UNKNOWN_TOKEN, reasons.OTHER_CLUSTER, reasons.OTHER_IDENTITY),
+            *(reasons.OTHER_COMMAND, reasons.LOST_WAIT, reasons.EXTERNAL_ID, reasons.SESSION_SETTINGS),
+            *(reasons.ROLE_CHAIN, reasons.WEB_IDENTITY, reasons.LITERAL_KEYS, reasons.KEYS_AND_PROFILE),
+            *(reasons.CREDENTIAL_SETTING, reasons.CALLER_IDENTITY, reasons.CHILD_TOKEN, reasons.NO_EXEC),
+            *(reasons.DYNAMIC_EXEC, reasons.LIVE_BRANCH),
+        ),
+        errors=(r"\bUnauthorized\b", r"asked for the client to provide credentials", r"system:anonymous"),
+    ),
+    shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*aws_eks_cluster_auth\b").search,
+)
