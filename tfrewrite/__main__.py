@@ -1,0 +1,3 @@
+from tfrewrite.cli.main import main
+
+main()

@@ -1,0 +1,49 @@
+"""The options that every command which runs the rules takes."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from tfrewrite.engine.options import Options
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def _split(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...] | None:
+    names = tuple(name.strip() for value in values for name in value.split(",") if name.strip())
+    if values and not names:
+        raise click.BadParameter("expected at least one name")
+    return names or None
+
+
+def _names_option(flag: str, metavar: str, text: str) -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar=metavar, callback=_split, help=text)
+
+
+def rule_options(command: Command) -> Command:
+    """Adds `jobs`, `exit_zero`, and the keywords that `options_from` takes."""
+    decorators: list[Callable[[Command], Command]] = [
+        _names_option("--select", "RULE,...", "Run only these rules."),
+        _names_option("--extend-select", "RULE,...", "Run these rules as well."),
+        _names_option("--ignore", "RULE,...", "Do not run these rules."),
+        click.option("--unsafe-fixes/--no-unsafe-fixes", default=None, help="Also make the fixes that carry a risk."),
+        _names_option("--allow", "REASON,...", "Accept these risks, such as hosted-runner."),
+        click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these files; .gitignore syntax."),
+        click.option("--kubernetes-version", metavar="X.Y", help="Report only the APIs that this release has removed."),
+        click.option("--config", metavar="FILE", type=click.Path(), help="Use this tfrewrite.toml for every path."),
+        click.option("--isolated", is_flag=True, help="Use no tfrewrite.toml."),
+        click.option("--exit-zero", is_flag=True, help="Exit 0 even if findings remain. Errors still exit 2."),
+        click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes. [default: one a core]"),
+    ]
+    for decorator in reversed(decorators):
+        command = decorator(command)
+    return command
+
+
+def options_from(exclude: tuple[str, ...], **others: Any) -> Options:
+    return Options(exclude=exclude or None, **others)
+
+
+def exit_status(status: int, exit_zero: bool) -> int:
+    return 0 if exit_zero and status == 1 else status

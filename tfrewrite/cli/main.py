@@ -1,0 +1,72 @@
+"""The `tfrewrite` program. Commands import what they need when they run, so that it starts quickly."""
+
+import gc
+import io
+import os
+import signal
+import sys
+
+import click
+
+from tfrewrite.cli import rewrite
+from tfrewrite.engine.options import UsageError
+from tfrewrite.version import __version__
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, "--version", "-V", message="tfrewrite %(version)s")
+def cli() -> None:
+    """Repair the kubernetes, helm and kubectl providers of Terraform code for EKS.
+
+    Exit status: 0 nothing is left to do; 1 findings remain; 2 a usage error, or something could not
+    be read or written.
+    """
+
+
+for command in (rewrite.diff, rewrite.fix, rewrite.check):
+    cli.add_command(command)
+
+
+def main() -> None:
+    # Trees are many small objects with few cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            _dispatch()
+        finally:
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+    except OSError as error:
+        # Python would try, and fail, to flush stdout again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(141)
+        _fail(str(error))
+
+
+def _dispatch() -> None:
+    """As click would, but a closed pipe and Ctrl-C are left to `main`."""
+    if "_TFREWRITE_COMPLETE" in os.environ:
+        cli.main(prog_name="tfrewrite")
+    try:
+        with cli.make_context("tfrewrite", sys.argv[1:]) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as end:
+        sys.exit(end.exit_code)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except UsageError as error:
+        _fail(str(error))
+
+
+def _fail(message: str) -> None:
+    from tfrewrite.report.terminal import printable
+
+    sys.stderr.write(f"error: {printable(message)}\n")
+    sys.exit(2)

@@ -1,0 +1,35 @@
+"""A progress bar on stderr, for runs that turn out to be long."""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 0.5
+_WIDTH = 30
+
+
+def with_progress(items: Iterable[T], total: int, noun: str) -> Iterator[T]:
+    """The bar is gone whenever the caller has an item, so the caller may print."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    start, is_shown = time.monotonic(), False
+    try:
+        for done, item in enumerate(items, 1):
+            _draw("" if is_shown else None)
+            yield item
+            is_shown = time.monotonic() - start > _QUIET_SECONDS
+            bar = "#" * (_WIDTH * done // max(total, 1))
+            _draw(f"[{bar:-<{_WIDTH}}] {done}/{total} {noun}" if is_shown else None)
+    finally:
+        _draw("" if is_shown else None)
+
+
+def _draw(line: str | None) -> None:
+    if line is not None:
+        sys.stdout.flush()
+        sys.stderr.write(f"\r\x1b[K{line}")
+        sys.stderr.flush()

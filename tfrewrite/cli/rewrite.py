@@ -1,0 +1,76 @@
+"""`diff`, `fix` and `check`: one run, shown three ways."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from tfrewrite.cli.common import exit_status, options_from, rule_options
+from tfrewrite.cli.progress import with_progress
+from tfrewrite.engine.results import Mode, Report
+
+FORMATS = ("text", "json")
+
+
+def _command(name: str, mode: Mode, summary: str) -> click.Command:
+    @click.command(name, help=f"{summary}\n\nPATH defaults to the current directory, and is searched recursively.")
+    @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
+    @rule_options
+    @click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="[default: text]")
+    def command(paths: tuple[str, ...], output_format: str, jobs: int | None, exit_zero: bool, **rest: Any) -> None:
+        from tfrewrite.engine.run import Run
+        from tfrewrite.engine.workers import default_jobs
+
+        run = Run(paths or ["."], options_from(**rest), mode, jobs=jobs or default_jobs())
+        reports = with_progress(run, len(run), "modules")
+        status = _show_text(reports, mode) if output_format == "text" else _show_json(Report.join(reports), mode)
+        sys.exit(exit_status(status, exit_zero))
+
+    return command
+
+
+def _show_text(reports: Iterable[Report], mode: Mode) -> int:
+    from tfrewrite.report import text
+    from tfrewrite.report.terminal import Style
+
+    # stdout is the patch's alone in a dry run.
+    stream = sys.stderr if mode is Mode.DIFF else sys.stdout
+    style, error_style, summary, status = Style(stream), Style(sys.stderr), text.Summary(mode), 0
+    for report in reports:
+        stream.write("".join(text.render_finding(finding, style, finding.applied) for finding in report.findings))
+        if report.errors or report.notes:
+            stream.flush()
+            sys.stderr.writelines(text.render_error(error, error_style) for error in report.errors)
+            sys.stderr.writelines(text.render_note(note, error_style) for note in report.notes)
+        if mode is Mode.DIFF and report.changes:
+            _show_patch(report)
+        summary.add(report)
+        status = max(status, report.exit_status)
+    stream.write(summary.render(style))
+    return status
+
+
+def _show_patch(report: Report) -> None:
+    from tfrewrite.report.patch import for_terminal, patch_of
+    from tfrewrite.report.terminal import Style
+
+    patch = patch_of(report.changes)
+    if sys.stdout.isatty():
+        sys.stdout.write(for_terminal(patch, Style(sys.stdout)))
+    else:
+        sys.stdout.buffer.write(patch.encode())
+    sys.stdout.flush()
+
+
+def _show_json(report: Report, mode: Mode) -> int:
+    from tfrewrite.report import json_format
+    from tfrewrite.report.patch import patch_of
+
+    sys.stdout.write(json_format.render(report, patch_of(report.changes) if mode is Mode.DIFF else None))
+    return report.exit_status
+
+
+diff = _command("diff", Mode.DIFF, "Print the fixes as a patch that `git apply` takes. Changes nothing.")
+fix = _command("fix", Mode.FIX, "Rewrite the files in place.")
+check = _command("check", Mode.CHECK, "Report findings only, for CI.")

@@ -1,0 +1,1 @@
+"""Discovers modules, runs the rules to a fixed point, verifies the result and writes it."""

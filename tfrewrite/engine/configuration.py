@@ -1,0 +1,81 @@
+"""tfrewrite.toml: the nearest one at or above a module, under the caller's options."""
+
+import os
+from typing import Any
+
+from tfrewrite.engine.options import Options, Settings, UsageError, require_known
+from tfrewrite.hcl.errors import BOM
+from tfrewrite.terraform.files import CONFIG_FILE, InputError, read_text
+from tfrewrite.terraform.tree import Tree
+
+_LIST = "a list of strings"
+_KEYS = {
+    **dict.fromkeys(("select", "extend-select", "ignore", "exclude", "allow"), _LIST),
+    "unsafe-fixes": "true or false",
+    "kubernetes-version": 'a string, such as "1.29"',
+}
+
+
+class Configuration:
+    def __init__(self, options: Options, tree: Tree, flag_roots: tuple[str, ...], boundary: str | None) -> None:
+        options.validate()
+        self._options, self._tree, self._flag_roots, self._boundary = options, tree, flag_roots, boundary
+        self._by_directory: dict[str, Settings] = {}
+        self._fixed = None
+        if options.config or options.isolated:
+            self._fixed = self._settings_from(options.config and os.path.abspath(options.config))
+
+    def settings_for(self, directory: str) -> Settings:
+        if self._fixed:
+            return self._fixed
+        if directory not in self._by_directory:
+            path, parent = os.path.join(directory, CONFIG_FILE), os.path.dirname(directory)
+            listing = self._tree.listings.get(directory)
+            if CONFIG_FILE in listing.files if listing else os.path.lexists(path):
+                self._by_directory[directory] = self._settings_from(path)
+            elif directory in (parent, self._boundary):
+                self._by_directory[directory] = self._settings_from(None)
+            else:
+                self._by_directory[directory] = self.settings_for(parent)
+        return self._by_directory[directory]
+
+    def _settings_from(self, path: str | None) -> Settings:
+        flags = self._options
+        if not path:
+            return Settings(flags, self._flag_roots)
+        stored = load(path)
+        asked_for = {*(flags.select or ()), *(flags.extend_select or ())}
+        if flags.select is not None:
+            stored = stored._replace(extend_select=None)
+        merged = stored._replace(
+            **{
+                "ignore": tuple(rule for rule in stored.ignore or () if rule not in asked_for),
+                **{name: value for name, value in flags._asdict().items() if value is not None},
+                "extend_select": (*(stored.extend_select or ()), *(flags.extend_select or ())),
+            }
+        )
+        in_file = (os.path.realpath(os.path.dirname(path)),)
+        return Settings(merged, in_file if flags.exclude is None else self._flag_roots)
+
+
+def load(path: str) -> Options:
+    import tomllib
+
+    try:
+        table = tomllib.loads(read_text(path).removeprefix(BOM))
+        require_known(table, _KEYS, "key")
+        options = Options(**{key.replace("-", "_"): _checked(key, value) for key, value in table.items()})
+        options.validate()
+    except InputError as error:
+        raise UsageError(f"{path}: {error.message}") from None
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: {error}") from None
+    return options
+
+
+def _checked(key: str, value: object) -> Any:
+    if _KEYS[key] == _LIST and isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return tuple(value)
+    if _KEYS[key] != _LIST and isinstance(value, bool if key == "unsafe-fixes" else str):
+        return value
+    raise UsageError(f"`{key}` must be {_KEYS[key]}, not {value!r}")

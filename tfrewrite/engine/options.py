@@ -1,0 +1,81 @@
+"""What the caller asks for, and the settings that come of it."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+
+class UsageError(ValueError):
+    """A wrong option or configuration file. Nothing has been done."""
+
+
+class Options(NamedTuple):
+    """None means not given, so that a configuration file may say."""
+
+    select: tuple[str, ...] | None = None
+    extend_select: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] | None = None
+    allow: tuple[str, ...] | None = None
+    unsafe_fixes: bool | None = None
+    kubernetes_version: str | None = None
+    config: str | None = None
+    """A configuration file to use for every path."""
+    isolated: bool = False
+    """Use no configuration file."""
+
+    def validate(self) -> None:
+        """Raises UsageError. The rules take time to load, so they are loaded only to check a name."""
+        if rule_names := [*(self.select or ()), *(self.extend_select or ()), *(self.ignore or ())]:
+            from tfrewrite.rules.registry import RULES
+
+            require_known(rule_names, RULES, "rule")
+        if self.allow:
+            from tfrewrite.eks.reasons import REASONS
+
+            acceptable = [name for name, reason in REASONS.items() if reason.level == "unsafe"]
+            require_known([name for name in self.allow if name not in REASONS], acceptable, "reason")
+        if self.kubernetes_version is not None:
+            parse_kubernetes_version(self.kubernetes_version)
+        if self.config and self.isolated:
+            raise UsageError("--config and --isolated cannot be used together")
+
+
+class Settings(NamedTuple):
+    """What applies to one module."""
+
+    options: Options
+    exclude_roots: tuple[str, ...]
+    """The directories that the `exclude` patterns are relative to."""
+
+    def runs(self, rule: str, on_by_default: bool) -> bool:
+        options = self.options
+        selected = on_by_default if options.select is None else rule in options.select
+        return (selected or rule in (options.extend_select or ())) and not self.ignores(rule)
+
+    def ignores(self, rule: str) -> bool:
+        return rule in (self.options.ignore or ())
+
+    def accepts(self, reason: str) -> bool:
+        return bool(self.options.unsafe_fixes) or reason in (self.options.allow or ())
+
+    @property
+    def kubernetes_version(self) -> tuple[int, int] | None:
+        version = self.options.kubernetes_version
+        return None if version is None else parse_kubernetes_version(version)
+
+
+def parse_kubernetes_version(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"v?([1-9])\.([0-9]{1,3})(?:\.[0-9]+)?", text.strip())
+    if match is None:
+        raise UsageError(f"{text!r} is not a Kubernetes version; expected X.Y, such as 1.29")
+    return int(match[1]), int(match[2])
+
+
+def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            from difflib import get_close_matches
+
+            nearest = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1, 0.4))
+            raise UsageError(f"unknown {kind} {name!r}.{nearest} The {kind}s are: {', '.join(sorted(known))}")

@@ -1,0 +1,86 @@
+"""Removes the data sources and locals whose last reader this run removed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from tfrewrite.eks.connections import providers_in
+from tfrewrite.eks.names import only_connects
+from tfrewrite.hcl.nodes import Node
+from tfrewrite.terraform.files import TESTS
+from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.references import readers, references_in
+from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.values import Change, Value, changes
+
+
+def read_by_providers(views: Iterable[Module]) -> set[Address]:
+    """The locals and cluster data sources that provider blocks read, directly or through each other."""
+    found = set[Address]()
+    for view in views:
+        seen = set[Address]()
+        pending = [value for provider in providers_in(view) for value in provider.block.expressions()]
+        while pending:
+            for reference in references_in(pending.pop()):
+                if reference.address not in seen and (
+                    reference.address[0] == "local" or only_connects(reference.address)
+                ):
+                    seen.add(reference.address)
+                    pending += _declarations(view, reference.address)
+        found |= seen
+    return found
+
+
+def remove_unread(candidates: set[Address], views: list[Module], may_edit: Callable[[Value], bool]) -> list[Change]:
+    """One round of removals. Each leaves valid Terraform alone, and may leave more to remove."""
+    doomed: dict[tuple[str, int], Value] = {}
+    kept = set[tuple[str, int]]()
+    for view in views:
+        for address in candidates:
+            places = _declarations(view, address)
+            is_free = len(places) == 1 and may_edit(places[0]) and not _is_needed(view, address, places[0].source)
+            for place in places:
+                if is_free:
+                    doomed[place.source.path, place.node.start] = place
+                else:
+                    kept.add((place.source.path, place.node.start))
+    by_source = defaultdict[tuple[str, int], list[Value]](list)
+    for key, place in doomed.items():
+        if key not in kept:
+            by_source[place.source.path, place.source.start].append(place)
+    return [change for places in by_source.values() for change in _remove(places)]
+
+
+def _declarations(view: Module, address: Address) -> list[Value]:
+    if address[0] == "local":
+        return [setting.value.at(setting.attribute) for setting in view.locals.get(address[1], ())]
+    return [block.whole for block in view.blocks_at(address)]
+
+
+def _is_needed(view: Module, address: Address, source: Source) -> bool:
+    if source.origin not in (Origin.NATIVE, Origin.TEMPLATE) or source.is_override or readers(view, address):
+        return True
+    block = view.declaration(address) if address[0] != "local" else None
+    if block and any(lifecycle.names() for lifecycle in nested(block, "lifecycle").sections):
+        return True
+    name = ".".join(address[-2:])
+    texts = [file.text for file in view.side_files(TESTS)]
+    # Without the module's own files, its readers cannot be seen.
+    if view.surroundings and (view.surroundings.may_hold(name) or view.surroundings.unit.module_directory is None):
+        return True
+    if source.origin is Origin.NATIVE:
+        for around in view.remember("around", lambda: view.workspace.possible_surroundings(view.directory)):
+            texts += [each.text[each.start : each.end] for each in around.sources]
+            texts += [text or "" for _, text in around.surroundings.unread] if around.surroundings else []
+    return any(name in text and re.search(rf"{re.escape(name)}(?![\w-])", text) for text in texts)
+
+
+def _remove(places: list[Value]) -> list[Change]:
+    source, items = places[0].source, dict.fromkeys(place.node for place in places)
+    starts = {item.start for item in items}
+    removed: list[Node] = list(items)
+    for block in source.blocks("locals"):
+        if block.body.items and starts.issuperset(item.start for item in block.body.items):
+            removed = [item for item in removed if not block.contains(item)] + [block]
+    return changes(source, source.writer.remove(removed))

@@ -1,0 +1,141 @@
+"""Does one job and gives its result as plain data, which can cross from a worker to the process that writes."""
+
+import os
+from functools import cache
+from typing import NamedTuple
+
+from tfrewrite.eks.reasons import Risk
+from tfrewrite.engine import results
+from tfrewrite.engine.describing import describe_error, mask_secrets, relative
+from tfrewrite.engine.discovery import Job
+from tfrewrite.engine.inspection import Key
+from tfrewrite.engine.planning import Plan, Tracked
+from tfrewrite.engine.results import Error, FileChange, Mode, Note, Replacement, Report
+from tfrewrite.engine.verification import VerificationError, verify
+from tfrewrite.engine.writing import Transaction, fingerprint
+from tfrewrite.hcl.errors import Lines
+from tfrewrite.rules.base import Finding
+from tfrewrite.rules.registry import RULES
+from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.workspace import Workspace
+
+_OUR_BUG = "this is a bug in tfrewrite, and nothing in this module was changed; please report it"
+
+
+class Outcome(NamedTuple):
+    report: Report
+    """As things stand before any write."""
+    transaction: Transaction | None = None
+    once_written: tuple[results.Finding, ...] = ()
+
+
+def do_job(job: Job, workspace: Workspace, mode: Mode, base: str, with_replacements: bool) -> Outcome:
+    try:
+        plan = Plan(job, workspace)
+        describer = _Describer(plan, base, with_replacements)
+        try:
+            plan.run(findings_only=mode is Mode.CHECK)
+            for path, before in plan.before.items() if mode is not Mode.CHECK else ():
+                verify(path, before, plan.workspace.texts[path], plan.views)
+        except VerificationError as failure:
+            error = Error(relative(failure.path or job.directories[0], base), f"{failure}; {_OUR_BUG}")
+            return Outcome(Report(describer.findings(is_written=False), (error,)))
+        return _outcome(plan, describer, mode, base)
+    except InputError as error:
+        return Outcome(Report(errors=(describe_error(error, base),)))
+    except RecursionError:
+        return failed(job, base, "its expressions or module calls are nested too deeply to follow")
+    except Exception as error:
+        # One module must not stop the others. Only the type is shown, since a message could quote a secret.
+        if os.environ.get("TFREWRITE_DEBUG"):
+            raise
+        return failed(job, base, f"{type(error).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)")
+
+
+def failed(job: Job, base: str, message: str) -> Outcome:
+    return Outcome(Report(errors=(Error(relative(job.directories[0], base), message),)))
+
+
+def _outcome(plan: Plan, describer: "_Describer", mode: Mode, base: str) -> Outcome:
+    texts = plan.workspace.texts
+    changes = [FileChange(relative(path, base), before, texts[path]) for path, before in sorted(plan.before.items())]
+    notes = [
+        Note(relative(path, base), f"a comment ignores {rule!r}, which is not a rule")
+        for path, rule in sorted(plan.silencer.named_rules())
+        if rule not in RULES
+    ]
+    report = Report(describer.findings(is_written=False), notes=tuple(notes), ignored=plan.first.ignored)
+    if mode is Mode.CHECK or not changes:
+        return Outcome(report)
+    report = report._replace(changes=tuple(changes))
+    if mode is Mode.DIFF:
+        return Outcome(report)
+    own = {path: text for path, text in plan.original.texts.items() if os.path.dirname(path) in plan.job.directories}
+    evidence = {path: fingerprint(text.encode()) for path, text in (own | plan.before).items()}
+    listed = {directory: plan.workspace.tree.listing(directory).files for directory in plan.job.directories}
+    return Outcome(report, Transaction(plan.steps, plan.before, evidence, listed), describer.findings(is_written=True))
+
+
+class _Describer:
+    def __init__(self, plan: Plan, base: str, with_replacements: bool) -> None:
+        self._plan, self._base, self._with_replacements = plan, base, with_replacements
+        self._lines = cache(Lines)
+
+    def findings(self, is_written: bool) -> tuple[results.Finding, ...]:
+        described = [self._describe(key, tracked, is_written) for key, tracked in self._plan.tracked.items()]
+        return tuple(sorted(described, key=lambda finding: (finding.path, finding.line, finding.column)))
+
+    def _describe(self, key: Key, tracked: Tracked, is_written: bool) -> results.Finding:
+        finding, span, is_fixed = tracked
+        source = finding.place.source
+        if is_written and not is_fixed and source.origin is not Origin.JSON:
+            # What is left to do is shown where it now is.
+            text, span = source.raw, (finding.place.node.start, finding.place.node.end)
+        else:
+            text = self._as_read(source)
+        start, end = (self._lines(text).position(source.file_offset(offset)) for offset in span)
+        accepts = self._plan.job.settings.accepts
+        risks = sorted(finding.risks, key=lambda risk: (risk.reason.level != "none", accepts(risk.reason.name)))
+        return results.Finding(
+            key.rule,
+            relative(key.path, self._base),
+            *start[:2],
+            *end[:2],
+            message=finding.message,
+            fix=finding.level,
+            reasons=tuple(dict.fromkeys(risk.reason.name for risk in risks)),
+            help=_help(finding, risks),
+            source_line=mask_secrets(start.source_line),
+            fixable=is_fixed,
+            applied=is_fixed and is_written,
+            replacements=self._replacements(key) if self._with_replacements and is_fixed else (),
+        )
+
+    def _as_read(self, source: Source) -> str:
+        if source.origin is Origin.JSON:
+            return self._plan.original.texts[source.path]
+        return self._plan.before.get(source.path, source.raw)
+
+    def _replacements(self, key: Key) -> tuple[Replacement, ...]:
+        finding = self._plan.first.findings.get(key)
+        return tuple(
+            Replacement(
+                relative(source.path, self._base),
+                *self._lines(source.raw).position(edit.start)[:2],
+                *self._lines(source.raw).position(edit.end)[:2],
+                edit.text,
+            )
+            for source, edit in (finding.changes if finding and self._plan.accepts(finding) else ())
+        )
+
+
+def _help(finding: Finding, risks: list[Risk]) -> str:
+    """The remedy, then a line for each reason that stands in its way."""
+    lines: dict[str, str] = {}
+    for reason, detail in risks:
+        if reason.level == finding.level:
+            shown = f" ({detail})" if detail else ""
+            lines.setdefault(reason.name, f"{reason.name}{shown}: {reason.why} {reason.advice}")
+    accept = f"Then pass `--allow {','.join(lines)}`." if finding.level == "unsafe" else ""
+    return "\n".join(filter(None, [finding.remedy, *lines.values(), accept]))

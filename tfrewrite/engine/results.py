@@ -1,0 +1,99 @@
+"""What a run gives back. Paths are relative to the run's base directory, with `/`."""
+
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import Literal, NamedTuple
+
+
+class Mode(Enum):
+    CHECK = auto()
+    """Findings only."""
+    DIFF = auto()
+    """Findings and verified changes; nothing is written."""
+    FIX = auto()
+
+
+class Replacement(NamedTuple):
+    """Lines and columns count from 1, in characters; the end is exclusive."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Finding(NamedTuple):
+    rule: str
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    fix: Literal["safe", "unsafe", "none"]
+    reasons: tuple[str, ...]
+    """Why the fix is not safe, strictest first. `--allow` must name them all."""
+    help: str
+    source_line: str
+    """With anything that looks like a secret masked."""
+    fixable: bool
+    """Its fix is, or would be, made with the options of this run."""
+    applied: bool = False
+    replacements: tuple[Replacement, ...] = ()
+    """Its own fix, on the file as it was read. Only given on request."""
+
+    @property
+    def reason(self) -> str | None:
+        return self.reasons[0] if self.reasons else None
+
+
+class Error(NamedTuple):
+    """Something that could not be read or written."""
+
+    path: str
+    message: str
+    line: int | None = None
+    column: int | None = None
+    source_line: str = ""
+
+
+class Note(NamedTuple):
+    """Something that the user should know, and that does not change the exit status."""
+
+    path: str
+    message: str
+
+
+class FileChange(NamedTuple):
+    path: str
+    before: str
+    after: str
+
+
+class Report(NamedTuple):
+    """The result for one module, or for many."""
+
+    findings: tuple[Finding, ...] = ()
+    errors: tuple[Error, ...] = ()
+    notes: tuple[Note, ...] = ()
+    changes: tuple[FileChange, ...] = ()
+    """In a fix, only those that were written."""
+    ignored: int = 0
+    """Findings that a comment silenced."""
+
+    @classmethod
+    def join(cls, reports: Iterable["Report"]) -> "Report":
+        parts = list(reports)
+        return cls(
+            tuple(finding for part in parts for finding in part.findings),
+            tuple(error for part in parts for error in part.errors),
+            tuple(note for part in parts for note in part.notes),
+            tuple(change for part in parts for change in part.changes),
+            sum(part.ignored for part in parts),
+        )
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self.errors else int(any(not finding.applied for finding in self.findings))

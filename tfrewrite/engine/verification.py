@@ -1,0 +1,77 @@
+"""Checks a result before it is shown or written. A failure is our bug, never the user's."""
+
+from collections import Counter
+from functools import lru_cache
+
+from tfrewrite.engine.documents import comments_in, documents_of
+from tfrewrite.hcl.document import Document
+from tfrewrite.hcl.errors import BOM
+from tfrewrite.hcl.nodes import Block
+from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.references import readers, spell
+from tfrewrite.terraform.templates import HOLE
+
+
+class VerificationError(Exception):
+    def __init__(self, message: str, path: str | None = None) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+def verify(path: str, before: str, after: str, views: list[Module]) -> None:
+    """`views` are the modules as they will be."""
+    old = documents_of(path, before)
+    try:
+        new = documents_of(path, after)
+    except InputError as error:
+        raise VerificationError(f"the result does not parse: {error.message}", path) from None
+    if len(old) != len(new):
+        raise VerificationError("a template no longer parses", path)
+    if before.startswith(BOM) != after.startswith(BOM):
+        raise VerificationError("the byte order mark changed", path)
+    for was, now in zip(old, new, strict=True):
+        if _comments(was, before) - _comments(now, after):
+            raise VerificationError("a comment would be lost", path)
+        _ask_second_parser(path, was, now)
+        for address in _declared(was) - _declared(now):
+            for view in views:
+                is_affected = any(source.path == path for source in view.sources) and not view.is_declared(address)
+                if is_affected and readers(view, address):
+                    raise VerificationError(f"{spell(address)} would be gone but still read", path)
+
+
+def _comments(document: Document, raw: str) -> Counter[str]:
+    return Counter(raw[start:end] for start, end in comments_in(document))
+
+
+def _blocks(document: Document) -> list[tuple[Address, str]]:
+    blocks = [item for item in document.body.items if isinstance(item, Block)]
+    return [((block.type, *block.labels), document.text[block.start : block.end]) for block in blocks]
+
+
+def _declared(document: Document) -> set[Address]:
+    declared = {address for address, _ in _blocks(document) if len(address) > 1}
+    return declared | {
+        ("local", str(it.name)) for block in document.body.blocks("locals") for it in block.body.attributes()
+    }
+
+
+def _ask_second_parser(path: str, old: Document, new: Document) -> None:
+    """python-hcl2 must read each changed block, unless it could not read what the block was before."""
+    was, now = set(_blocks(old)), set(_blocks(new))
+    for address, text in now - was:
+        if not _hcl2_reads(text) and all(_hcl2_reads(earlier) for same, earlier in was - now if same == address):
+            raise VerificationError(f"python-hcl2 cannot read the new `{' '.join(address)}` block", path)
+
+
+@lru_cache(maxsize=512)
+def _hcl2_reads(block: str) -> bool:
+    import hcl2
+    from lark import LarkError
+
+    try:
+        hcl2.parses_to_tree(block.replace("\r\n", "\n").replace(HOLE, "x") + "\n")
+    except (LarkError, RecursionError):
+        return False
+    return True

@@ -1,0 +1,33 @@
+"""`--format json`. Keys may be added, and are never removed or renamed."""
+
+import json
+from typing import Any
+
+from tfrewrite.engine.results import Error, Finding, Report
+
+SCHEMA = 1
+
+_FINDING_KEYS = (
+    *("rule", "path", "line", "column", "end_line", "end_column", "message"),
+    *("fix", "reason", "reasons", "fixable", "applied", "help"),
+)
+
+
+def finding_object(finding: Finding) -> dict[str, Any]:
+    return {key: getattr(finding, key) for key in _FINDING_KEYS}
+
+
+def error_object(error: Error) -> dict[str, Any]:
+    return {"path": error.path, "line": error.line, "column": error.column, "message": error.message}
+
+
+def render(report: Report, patch: str | None = None) -> str:
+    document: dict[str, Any] = {
+        "schema": SCHEMA,
+        "findings": [finding_object(finding) for finding in report.findings],
+        "errors": [error_object(error) for error in report.errors],
+        "notes": [note._asdict() for note in report.notes],
+    }
+    if patch is not None:
+        document["patch"] = patch
+    return json.dumps(document, indent=2) + "\n"

@@ -1,0 +1,27 @@
+"""Colour, and keeping a file's control characters away from the terminal."""
+
+import os
+import re
+from typing import TextIO
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34, "cyan": 36}
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, direction overrides and undecodable bytes. Tabs and line feeds stay."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def on_one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+class Style:
+    def __init__(self, stream: TextIO) -> None:
+        self._coloured = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+    def __call__(self, text: str, *looks: str) -> str:
+        if not self._coloured or not looks:
+            return text
+        return f"\x1b[{';'.join(str(_CODES[look]) for look in looks)}m{text}\x1b[0m"

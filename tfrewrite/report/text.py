@@ -1,0 +1,104 @@
+"""`--format text`: each finding with its line, what will go wrong and the next step; then a summary."""
+
+from collections import Counter
+
+from tfrewrite.engine.results import Error, Finding, Mode, Note, Report
+from tfrewrite.report.terminal import Style, on_one_line, printable
+
+ASSUMPTIONS = (
+    "a current AWS CLI (or authenticator) is on the machine that runs Terraform",
+    "KUBE_TOKEN and KUBE_CONFIG_PATH are not set there",
+    "the cluster is not being replaced in the same plan",
+)
+
+_LINE_WIDTH = 160
+_LEVELS = {"safe": ("safe fix", "green"), "unsafe": ("unsafe fix", "yellow"), "none": ("no automatic fix", "red")}
+
+
+def render_finding(finding: Finding, style: Style, briefly: bool = False) -> str:
+    label, colour = ("fixed", "green") if finding.applied else _LEVELS[finding.fix]
+    label += f": {', '.join(finding.reasons)}" if finding.reasons else ""
+    place = style(f"{on_one_line(finding.path)}:{finding.line}:{finding.column}:", "bold")
+    head = f"{place} {style(finding.rule, 'bold', 'red')} {style(f'[{label}]', colour)} {printable(finding.message)}\n"
+    if briefly:
+        return head
+    width = finding.end_column - finding.column if finding.end_line == finding.line else 0
+    excerpt = _excerpt(finding.source_line, finding.line, finding.column, width, style)
+    margin = " " * len(str(finding.line))
+    advice = printable(finding.help).replace("\n", f"\n{margin}         ")
+    return f"{head}{excerpt}{margin} {style('= help:', 'bold', 'cyan')} {advice}\n\n"
+
+
+def render_error(error: Error, style: Style) -> str:
+    place = ":".join(str(part) for part in (on_one_line(error.path), error.line, error.column) if part is not None)
+    head = f"{style('error:', 'bold', 'red')} {style(place + ':', 'bold')} {on_one_line(error.message)}\n"
+    if error.line and error.column:
+        return head + _excerpt(error.source_line, error.line, error.column, 1, style) + "\n"
+    return head
+
+
+def render_note(note: Note, style: Style) -> str:
+    return f"{style('note:', 'bold', 'yellow')} {on_one_line(note.path)}: {on_one_line(note.message)}\n"
+
+
+def _excerpt(line: str, number: int, column: int, width: int, style: Style) -> str:
+    """A line with `width` characters marked from a column; with 0, up to its end."""
+    skipped = max(column - _LINE_WIDTH // 2, 0) if len(line) > _LINE_WIDTH else 0
+    line, column = line[skipped : skipped + _LINE_WIDTH].rstrip(), column - skipped
+    before, marked = (
+        printable(part).expandtabs(4) for part in (line[: column - 1], line[column - 1 :][: width or None])
+    )
+    bar = style(" " * len(str(number)) + " |", "blue")
+    shown = printable(line).expandtabs(4)
+    carets = " " * len(before) + style("^" * max(len(marked), 1), "red")
+    return f"{bar}\n{style(f'{number} |', 'blue')} {shown}\n{bar} {carets}\n"
+
+
+class Summary:
+    """Counts as reports go by, so that none has to be kept."""
+
+    def __init__(self, mode: Mode) -> None:
+        self._mode = mode
+        self._counts = Counter[str]()
+        self._unsafe_reasons = Counter[str]()
+
+    def add(self, report: Report) -> None:
+        self._counts.update(files=len(report.changes), errors=len(report.errors), ignored=report.ignored)
+        for finding in report.findings:
+            state = "fixed" if finding.applied else "fixable" if finding.fixable else finding.fix
+            self._counts.update(["findings", state])
+            self._counts["assumes"] += finding.fixable and finding.rule in (
+                "static-token",
+                "exec-api-version",
+                "output-json",
+            )
+            self._unsafe_reasons.update(finding.reasons if state == "unsafe" else ())
+
+    def render(self, style: Style) -> str:
+        counts, lines = self._counts, []
+        files = f" in {plural(counts['files'], 'file')}" if counts["files"] else ""
+        if counts["findings"]:
+            lines.append(style(f"{plural(counts['findings'], 'finding')}.", "bold"))
+        elif not counts["errors"]:
+            lines.append(style("No findings.", "bold", "green"))
+        if counts["fixed"]:
+            lines.append(f"{counts['fixed']} fixed{files}.")
+        if counts["fixable"]:
+            verb = "could not be written" if self._mode is Mode.FIX else f"can be fixed{files} by `tfrewrite fix`"
+            lines.append(f"{counts['fixable']} {verb}.")
+        if counts["unsafe"]:
+            named = ", ".join(name for name, _ in self._unsafe_reasons.most_common())
+            lines.append(f"{counts['unsafe']} can be fixed with `--unsafe-fixes`, or `--allow` for: {named}.")
+        if counts["none"]:
+            lines.append(f"{counts['none']} must be fixed by hand.")
+        if counts["ignored"]:
+            lines.append(f"{plural(counts['ignored'], 'finding')} ignored by comments.")
+        if counts["errors"]:
+            lines.append(style(f"{plural(counts['errors'], 'error')}: those modules were left as they were.", "red"))
+        if counts["assumes"]:
+            lines.append(f"The fixes assume that {ASSUMPTIONS[0]}.")
+        return "\n".join(lines) + "\n"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
