@@ -1,0 +1,79 @@
+"""What the tests share: a directory of files to run tfrewrite on, and common pieces of Terraform."""
+
+import subprocess
+import sys
+from pathlib import Path
+from textwrap import dedent
+
+from tfrewrite.engine.options import Options
+from tfrewrite.engine.results import Mode
+from tfrewrite.engine.run import Run
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "tfrewrite"]
+
+AUTH = """\
+data "aws_eks_cluster_auth" "quay" {
+  name = "quay"
+}
+"""
+TOKEN_PROVIDER = """\
+provider "kubernetes" {
+  host                   = var.endpoint
+  cluster_ca_certificate = base64decode(var.ca)
+  token                  = data.aws_eks_cluster_auth.quay.token
+}
+"""
+FIXABLE = f"{AUTH}\n{TOKEN_PROVIDER}"
+
+
+def read_tree(root):
+    files = (path for path in sorted(root.rglob("*")) if path.is_file() and ".git" not in path.relative_to(root).parts)
+    return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+
+
+def labels(report):
+    """What is left, as "rule:safe", or "rule:level:reason"."""
+    left = (finding for finding in report.findings if not finding.applied)
+    return sorted(":".join(filter(None, [finding.rule, finding.fix, finding.reason])) for finding in left)
+
+
+class Project:
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, files):
+        """Text is dedented; bytes are written as they are. One text alone is main.tf."""
+        for name, content in (files if isinstance(files, dict) else {"main.tf": files}).items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+        return self
+
+    def read(self, name="main.tf"):
+        return (self.root / name).read_bytes().decode()
+
+    def files(self):
+        return read_tree(self.root)
+
+    def run(self, mode, *paths, **options):
+        """In this process. Keywords are those of Options."""
+        return Run(paths or ["."], Options(**options), mode, base=str(self.root)).report()
+
+    def check(self, *paths, **options):
+        return self.run(Mode.CHECK, *paths, **options)
+
+    def diff(self, *paths, **options):
+        return self.run(Mode.DIFF, *paths, **options)
+
+    def fix(self, *paths, **options):
+        """Also holds every fix to two promises: no error, and nothing more to change the second time."""
+        report = self.run(Mode.FIX, *paths, **options)
+        assert report.errors == ()
+        assert self.diff(*paths, **options).changes == ()
+        return report
+
+    def cli(self, *arguments, **options):
+        """As a user runs it. Keywords are those of subprocess.run."""
+        options = {"cwd": self.root, "capture_output": True, "text": True, "timeout": 120} | options
+        return subprocess.run([*COMMAND, *arguments], check=False, **options)
