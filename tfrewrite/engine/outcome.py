@@ -1,8 +1,7 @@
-"""Does one job and gives its result as plain data, which can cross from a worker to the process that writes."""
+"""Does one job, and puts what came of it in words and places."""
 
 import os
 from functools import cache
-from typing import NamedTuple
 
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.engine import results
@@ -10,7 +9,7 @@ from tfrewrite.engine.describing import describe_error, mask_secrets, relative
 from tfrewrite.engine.discovery import Job
 from tfrewrite.engine.inspection import Key
 from tfrewrite.engine.planning import Plan, Tracked
-from tfrewrite.engine.results import Error, FileChange, Mode, Note, Replacement, Report
+from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.engine.verification import VerificationError, verify
 from tfrewrite.engine.writing import Transaction, fingerprint
 from tfrewrite.hcl.errors import Lines
@@ -21,13 +20,6 @@ from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.workspace import Workspace
 
 _OUR_BUG = "this is a bug in tfrewrite, and nothing in this module was changed; please report it"
-
-
-class Outcome(NamedTuple):
-    report: Report
-    """As things stand before any write."""
-    transaction: Transaction | None = None
-    once_written: tuple[results.Finding, ...] = ()
 
 
 def do_job(job: Job, workspace: Workspace, mode: Mode, base: str, with_replacements: bool) -> Outcome:

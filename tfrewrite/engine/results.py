@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Literal, NamedTuple
 
+from tfrewrite.engine.writing import Transaction
+
 
 class Mode(Enum):
     CHECK = auto()
@@ -97,3 +99,12 @@ class Report(NamedTuple):
     @property
     def exit_status(self) -> int:
         return 2 if self.errors else int(any(not finding.applied for finding in self.findings))
+
+
+class Outcome(NamedTuple):
+    """One job's result as plain data, which can cross from a worker to the process that writes."""
+
+    report: Report
+    """As things stand before any write."""
+    transaction: Transaction | None = None
+    once_written: tuple[Finding, ...] = ()

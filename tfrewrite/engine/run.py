@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tfrewrite.engine.describing import describe_error, relative
 from tfrewrite.engine.discovery import Discovery
 from tfrewrite.engine.options import Options
-from tfrewrite.engine.results import Mode, Note, Report
+from tfrewrite.engine.results import Mode, Note, Outcome, Report
 from tfrewrite.engine.workers import in_parallel
 from tfrewrite.engine.writing import commit, leftovers
 from tfrewrite.hcl.errors import BOM
@@ -42,9 +42,13 @@ class Run:
         return 1 + len(self._found.jobs)
 
     def __iter__(self) -> Iterator[Report]:
+        return (settle(outcome, self._base) for outcome in self.outcomes())
+
+    def outcomes(self) -> Iterator[Outcome]:
+        """Planned and verified, but not yet written."""
         found, base = self._found, self._base
         notes = [Note(relative(path, base), message) for path, message in [*found.notes, *self._interruptions()]]
-        yield Report(errors=tuple(describe_error(error, base) for error in found.errors), notes=tuple(notes))
+        yield Outcome(Report(errors=tuple(describe_error(error, base) for error in found.errors), notes=tuple(notes)))
         if found.jobs:
             yield from self._do_jobs()
 
@@ -63,7 +67,7 @@ class Run:
                 )
                 yield directory, message
 
-    def _do_jobs(self) -> Iterator[Report]:
+    def _do_jobs(self) -> Iterator[Outcome]:
         # The parser and the rules take longer to load than a run with no work takes in all.
         from tfrewrite.engine.outcome import do_job, failed
         from tfrewrite.terraform.terragrunt import Terragrunt
@@ -71,18 +75,23 @@ class Run:
 
         tree, jobs, base = self._found.tree, self._found.jobs, self._base
         workspace = Workspace(tree, Terragrunt(tree, tree.other_hcl_files()))
-        for report, transaction, once_written in in_parallel(
+        return in_parallel(
             lambda job: do_job(job, workspace, self._mode, base, self._with_replacements),
             jobs,
             min(self._jobs, len(jobs) // _JOBS_PER_WORKER),
             on_death=lambda job: failed(job, base, "the worker process died, so this module was not done"),
-        ):
-            try:
-                if transaction:
-                    commit(transaction)
-                    report = report._replace(findings=once_written)
-            except InputError as error:
-                report = report._replace(errors=(describe_error(error, base),), changes=())
-            emptied = [change.path for change in report.changes if not change.after.removeprefix(BOM).strip()]
-            message = "is left empty; tfrewrite never deletes a file, but you may"
-            yield report._replace(notes=(*report.notes, *(Note(path, message) for path in emptied)))
+        )
+
+
+def settle(outcome: Outcome, base: str) -> Report:
+    """Write what an outcome has to write, and give its report as things then stand."""
+    report, transaction, once_written = outcome
+    try:
+        if transaction:
+            commit(transaction)
+            report = report._replace(findings=once_written)
+    except InputError as error:
+        report = report._replace(errors=(describe_error(error, base),), changes=())
+    emptied = [change.path for change in report.changes if not change.after.removeprefix(BOM).strip()]
+    message = "is left empty; tfrewrite never deletes a file, but you may"
+    return report._replace(notes=(*report.notes, *(Note(path, message) for path in emptied)))
