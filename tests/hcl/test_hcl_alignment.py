@@ -39,6 +39,7 @@ def test_after_a_removal(before, after):
     [
         ("a = 1 # c\nb = 2 # d\n", "a    = 1 # c\nflag = true\nb    = 2 # d\n"),
         ("a = [\n]\nb = 2\n", "a = [\n]\nflag = true\nb    = 2\n"),
+        ("a = 1\nb   = [\n]\n", "a    = 1\nflag = true\nb   = [\n]\n"),
         ("a = 1\nbb = 2\n", "a = 1\nflag = true\nbb = 2\n"),
         ("x   = 1\n\na = 1\n", "x   = 1\n\na    = 1\nflag = true\n"),
     ],
@@ -59,6 +60,20 @@ def test_after_an_addition(before, after):
 def test_after_a_new_value(before, after):
     file = File(before)
     assert file.after(file.writer.replace(file.value("t"), "value")) == after
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("a    = 1\nt    = {}\nlong = 2\n", "a = 1\nt = {\n  flag = true\n}\nlong = 2\n"),
+        ("a  = 1\ntt = { b = 1 }\nz  = 2\n", "a = 1\ntt = {\n  b    = 1\n  flag = true\n}\nz = 2\n"),
+        ("a = 1\nt   = {}\n", "a = 1\nt   = {\n  flag = true\n}\n"),
+        ("t   = {\n  a = 1\n}\n", "t   = {\n  a    = 1\n  flag = true\n}\n"),
+    ],
+)
+def test_a_value_that_grows_to_several_lines_leaves_its_run(before, after):
+    file = File(before)
+    assert file.after(file.add("t", FLAG)) == after
 
 
 def test_a_ragged_block_does_not_stop_another_from_being_aligned():

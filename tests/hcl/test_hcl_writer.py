@@ -167,6 +167,7 @@ def test_substitute(saved, before, after):
         ("p = [a, # c\nt]\n", "t", "p = [a # c\n]\n"),
         ("p = [\n  t\n  , z\n]\n", "t", "p = [\n  z\n]\n"),
         ("p = [\n  a\n  , t\n]\n", "t", "p = [\n  a\n]\n"),
+        ("p = f([\n  1, # c\n  2, # d\n])\n", "[", "p = f( # c\n  # d\n)\n"),
         ("p = [t, for]\n", "t", "p = [(for)]\n"),
     ],
 )

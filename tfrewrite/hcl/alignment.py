@@ -1,7 +1,7 @@
 """Keeps `=` signs and trailing comments in columns, as `terraform fmt` sets them, around edits.
 
 fmt aligns each run of consecutive lines that have such a cell. An attribute whose brackets close on
-a later line has no cell, and so ends a run. Only a line comment makes a cell.
+a later line is a run of its own. Only a line comment makes a cell.
 """
 
 import re
@@ -15,10 +15,10 @@ from typing import NamedTuple
 from tfrewrite.hcl import blank_lines
 from tfrewrite.hcl.edits import Edit, Shift
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, Token
+from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, REPEATED, Token
 
 # Lines that are blank or hold only a line comment have no cell, so any number are passed in one step.
-_BREAK_OR_COMMENT = re.compile(rf"(\n)((?:[ \t\r]*+(?:(?:\#|//)[^\n]*+)?\n)*+)|{COMMENT}")
+_BREAK_OR_COMMENT = re.compile(rf"(\n)((?:[ \t\r]*+(?:(?:\#|//)[^\n]*+)?\n{REPEATED})|{COMMENT}")
 _JOINED = re.compile("\u200d.|[\U0001f3fb-\U0001f3ff]|\r(?=\n)")
 _FLAG = re.compile("[\U0001f1e6-\U0001f1ff]{2}")
 
@@ -31,6 +31,8 @@ class _Line(NamedTuple):
     equals: Span | None
     """The spaces before the cell."""
     comment: Span | None
+    continues: bool = False
+    """The brackets after its `=` are not balanced."""
 
 
 def realign(old: str, old_tokens: list[Token], new: str, new_tokens: list[Token], shift: Shift) -> list[Edit]:
@@ -57,7 +59,8 @@ def _runs_to_align(
     old: str, old_lines: list[_Line], new_lines: list[_Line], cell: str, touched: list[Span], shift: Shift
 ) -> Iterator[list[_Line]]:
     """The runs that meet a touched span, and whose lines all come from aligned runs."""
-    touched = sorted(touched)
+    # An edit can end a run or join two, so the runs beside its lines count as touched.
+    touched = sorted((_line_at(new_lines, start).start, _line_at(new_lines, end).end) for start, end in touched)
     reach = list(accumulate((end for _, end in touched), max))
     old_runs = _runs(old_lines, cell)
 
@@ -70,13 +73,22 @@ def _runs_to_align(
         nearest = bisect_left(reach, start)
         if nearest < len(touched) and touched[nearest][0] <= end:
             first = bisect_right(old_runs, shift.to_old(start), key=lambda lines: lines[-1].end)
-            last = bisect_right(old_runs, shift.to_old(end - 1), key=lambda lines: lines[0].start)
+            last = bisect_left(old_runs, shift.to_old(end), key=lambda lines: lines[0].start)
             if not any(map(was_ragged, range(first, last))):
                 yield run
 
 
 def _runs(lines: list[_Line], cell: str) -> list[list[_Line]]:
-    return [list(run) for has_cell, run in groupby(lines, key=lambda line: bool(getattr(line, cell))) if has_cell]
+    def key(line: _Line) -> Span | bool:
+        return (line.equals or False) if cell == "equals" and line.continues else bool(getattr(line, cell))
+
+    return [list(run) for has_cell, run in groupby(lines, key) if has_cell]
+
+
+def _line_at(lines: list[_Line], offset: int) -> _Line:
+    """The line that holds an offset. Outside all lines, an empty one there."""
+    index = bisect_right(lines, offset, key=lambda line: line.end)
+    return lines[index] if index < len(lines) and lines[index].start <= offset else _Line(offset, offset, None, None)
 
 
 def _lines(text: str, tokens: list[Token]) -> Iterator[_Line]:
@@ -93,7 +105,7 @@ def _lines(text: str, tokens: list[Token]) -> Iterator[_Line]:
         if begin > at and text[at:begin] != " ":
             for match in _BREAK_OR_COMMENT.finditer(text, at, begin):
                 if match[1]:
-                    yield _Line(start, match.end(1), None if depth else equals, comment)
+                    yield _Line(start, match.end(1), equals, comment, depth != 0)
                     if match[2]:
                         yield _Line(*match.span(2), None, None)
                     start, equals, comment, depth = match.end(), None, None, 0
@@ -106,7 +118,7 @@ def _lines(text: str, tokens: list[Token]) -> Iterator[_Line]:
             equals = at, begin
         at = end
     if start < last_end:
-        yield _Line(start, last_end, None if depth else equals, comment)
+        yield _Line(start, last_end, equals, comment, depth != 0)
 
 
 def _padding(text: str, run: list[_Line], cell: str, grown: dict[Span, int]) -> Iterator[Edit]:

@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.hcl.lexer import COMMENT, Token, tokenize
+from tfrewrite.hcl.lexer import COMMENT, REPEATED, Token, tokenize
 from tfrewrite.hcl.nodes import Body, Node
 from tfrewrite.hcl.parser import parse_tokens
 
-_TRIVIA = re.compile(rf"(?P<SPACE>[ \t]+)|(?P<LINE_BREAK>\r?\n)|(?P<COMMENT>{COMMENT})|(?P<BOM>{BOM})")
+_TRIVIA = re.compile(
+    rf"(?P<SPACE>[ \t]+)|(?P<LINE_BREAK>\r?\n(?:\r?\n{REPEATED})|(?P<COMMENT>{COMMENT})|(?P<BOM>{BOM})"
+)
 _COMMENT = re.compile(COMMENT)
 
 
@@ -43,12 +45,16 @@ class Document:
                 pending.append((work, work.start, at))
                 continue
             owner, at, end = work
+            if at == end:
+                continue
             for kind, start, stop in self.tokens[bisect_left(starts, at) : bisect_left(starts, end)]:
                 if stop > start:
-                    yield from self._trivia(owner, at, start)
+                    if at < start:
+                        yield from self._trivia(owner, at, start)
                     yield Piece(kind, self.text[start:stop], owner)
                     at = stop
-            yield from self._trivia(owner, at, end)
+            if at < end:
+                yield from self._trivia(owner, at, end)
 
     def _trivia(self, owner: Node, start: int, end: int) -> Iterator[Piece]:
         for match in _TRIVIA.finditer(self.text, start, end):

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from tfrewrite.hcl.document import comment_spans
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, Token, tokenize
+from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, REPEATED, Token, tokenize
 from tfrewrite.hcl.outline import outline
 
-_REST_OF_LINE = re.compile(rf"(?:[ \t]|/\*(?s:.*?)\*/)*+(,?)(?:[ \t]|{COMMENT})*+(?:\r?\n|\Z)")
+_REST_OF_LINE = re.compile(rf"(?:[ \t]|/\*(?s:.*?)\*/{REPEATED}(,?)(?:[ \t]|{COMMENT}{REPEATED}(?:\r?\n|\Z)")
 _SPACES = re.compile(r"[ \t]*")
-_BLANK_LINES = re.compile(r"(?:[ \t]*+\r?\n)*+")
-_FIRST_INDENT = re.compile(r"\{[ \t]*+\r?\n(?:[ \t]*+\r?\n)*+([ \t]++)[^\s}]")
+_BLANK_LINES = re.compile(rf"(?:[ \t]*+\r?\n{REPEATED}")
+_FIRST_INDENT = re.compile(rf"\{{[ \t]*+\r?\n{_BLANK_LINES.pattern}([ \t]++)[^\s}}]")
 _START, _END = itemgetter(1), itemgetter(2)
 
 # Separate calls to the writer mostly concern one text.

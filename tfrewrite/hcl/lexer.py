@@ -13,10 +13,19 @@ Token = tuple[str, int, int]
 """Kind, start and end. A bare tuple, because a large file has millions."""
 
 MAX_NESTING = 200
+MAX_TOKENS = 1_000_000
+"""For one parse. A tree of this many takes some seconds and some hundred megabytes."""
 
 OPENS = frozenset({"LBRACE", "LBRACKET", "LPAREN", "OPEN_INTERPOLATION", "OPEN_DIRECTIVE"})
 CLOSES = frozenset({"RBRACE", "RBRACKET", "RPAREN", "CLOSE_SEQUENCE"})
 ENDS_OPERAND = frozenset({"NAME", "NUMBER", "STRING", "CLOSE_TEMPLATE", "RBRACE", "RBRACKET", "RPAREN"})
+
+REPEATED = "|(?!))*+"
+"""Closes a `(?:` group that repeats and never gives back.
+
+Python before 3.11.5, as in Debian 12, keeps what a failed last round of `(?:...)*+` consumed. Trying
+one more alternative, which always fails, puts the position back.
+"""
 
 COMMENT = r"(?:\#|//)[^\n]*+|/\*(?s:.*?)\*/"
 NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
@@ -25,25 +34,25 @@ QUOTED_TEXT = rf"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|{_CODE_POINT})|\$\$\{{|%%\{{|[$%
 
 _NAME, _SYMBOL, _NEWLINE, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _END = range(1, 11)
 _NEXT = re.compile(
-    rf"""(?:[ \t]++|{COMMENT})*+(?:
+    rf"""(?:[ \t]++|{COMMENT}{REPEATED}(?:
       ({NAME})
     | (=[=>]?|\.\.\.|[.,?+*%-]|::?|[!>]=?|<(?!<)=?|&&|\|\||/(?!\*))
-    | (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT})*+
-    | ("(?:{QUOTED_TEXT})*+")
+    | (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED}
+    | ("(?:{QUOTED_TEXT}{REPEATED}")
     | ([{{\[(])
     | ([}}\])]|~\}})
-    | ([0-9](?:\.*+(?:[0-9]|[eE][+-]?[0-9]))*+)
+    | ([0-9](?:\.*+(?:[0-9]|[eE][+-]?[0-9]){REPEATED})
     | (")
     | (<<-?{NAME}\r?\n)
     | (\Z)
     | ())""",
     re.VERBOSE,
 )
-_QUOTED_RUN = re.compile(rf"(?:{QUOTED_TEXT})*+")
+_QUOTED_RUN = re.compile(rf"(?:{QUOTED_TEXT}{REPEATED}")
 _SEQUENCE = re.compile(r"[$%]\{~?")
 _UNICODE_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _SEQUENCE_OR_STRAY_RETURN = re.compile(r"[$%\r](?:(?<=[$%])(?<!\$\$)(?<!%%)\{~?|(?<=\r)(?!\n))")
-_FOR_FOLLOWS = re.compile(rf"(?:\s++|{COMMENT})*+for(?![\w\x80-\U0010ffff-])")
+_FOR_FOLLOWS = re.compile(rf"(?:\s++|{COMMENT}{REPEATED}for(?![\w\x80-\U0010ffff-])")
 
 # What may stand beside a heredoc's closing marker: Unicode's White_Space, which is less than str.strip takes.
 _PADDING = " \t\r\v\f\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
@@ -175,9 +184,9 @@ def _keyword(word: str, previous: str, mode: int) -> str:
 def _check_name(text: str, start: int, word: str) -> None:
     if word.replace("-", "_").isidentifier():
         return
-    for index, character in enumerate(word):
-        if character != "-" and not ("_" * bool(index) + character).isidentifier():
-            raise HclSyntaxError(_describe_stray(text, start + index), text, start + index)
+    strays = {character for character in set(word) if character != "-" and not f"_{character}".isidentifier()}
+    at = start + next(index for index, each in enumerate(word) if each in strays) if word[0].isidentifier() else start
+    raise HclSyntaxError(_describe_stray(text, at), text, at)
 
 
 def _describe_stray(text: str, at: int) -> str:

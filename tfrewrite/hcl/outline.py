@@ -4,10 +4,12 @@ Anything that the outline does not expect goes to the parser, which gives the bl
 """
 
 import re
+from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import BOM, HclSyntaxError
-from tfrewrite.hcl.lexer import CLOSES, COMMENT, MAX_NESTING, OPENS, QUOTED_TEXT, tokenize
+from tfrewrite.hcl.lexer import CLOSES, COMMENT, MAX_NESTING, MAX_TOKENS, OPENS, QUOTED_TEXT, REPEATED, tokenize
 
 
 class Header(NamedTuple):
@@ -17,12 +19,12 @@ class Header(NamedTuple):
     end: int
 
 
-_EASY_STRING = rf'"(?:{QUOTED_TEXT}|\$\{{[^{{}}"#/<]*+\}})*+"'
+_EASY_STRING = rf'"(?:{QUOTED_TEXT}|\$\{{[^{{}}"#/<]*+\}}{REPEATED}"'
 _FLAT = rf'[^{{}}"#/<]++|{_EASY_STRING}|{COMMENT}|/(?!\*)|<(?!<)'
-_BALANCED = re.compile(rf"(?:{_FLAT}|\{{(?:{_FLAT}|\{{(?:{_FLAT})*+\}})*+\}})*+")
+_BALANCED = re.compile(rf"(?:{_FLAT}|\{{(?:{_FLAT}|\{{(?:{_FLAT}{REPEATED}\}}{REPEATED}\}}{REPEATED}")
 _HEADER = re.compile(
-    rf"""(?:[ \t\n]++|\r\n|{COMMENT})*+
-    (?: \Z | ([A-Za-z_][\w-]*+ (?: (?:[ \t]*+(?:"[\w./-]*+"|[A-Za-z_][\w-]*+))*+ [ \t]*+\{{ | [ \t]*+= )) )""",
+    rf"""(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED}
+    (?: \Z | ([A-Za-z_][\w-]*+ (?: (?:[ \t]*+(?:"[\w./-]*+"|[A-Za-z_][\w-]*+){REPEATED} [ \t]*+\{{ | [ \t]*+= )) )""",
     re.VERBOSE | re.ASCII,
 )
 _WORD = re.compile(r'"([^"]*)"|([\w-]+|=)')
@@ -39,11 +41,13 @@ def outline(text: str, start: int = 0, end: int | None = None) -> list[Header]:
 
 def _scan(text: str, at: int, end: int) -> list[Header] | None:
     headers = list[Header]()
-    while match := _HEADER.match(text, at, end):
+    # A file that outlasts either count has more tokens than the parser takes, and is left to it to refuse.
+    budget = repeat(None, MAX_TOKENS)
+    while len(headers) <= MAX_TOKENS // 4 and (match := _HEADER.match(text, at, end)):
         if match[1] is None:
             return headers
         skip = _skip_body if match[1][-1] == "{" else _skip_value
-        if (stop := skip(text, match.end(), end)) is None:
+        if (stop := skip(text, match.end(), end, budget)) is None:
             return None
         headers.append(
             Header(tuple([quoted or bare for quoted, bare in _WORD.findall(match[1])]), match.start(1), stop)
@@ -52,9 +56,9 @@ def _scan(text: str, at: int, end: int) -> list[Header] | None:
     return None
 
 
-def _skip_body(text: str, at: int, end: int) -> int | None:
+def _skip_body(text: str, at: int, end: int, budget: Iterator[None]) -> int | None:
     depth = 1
-    while depth:
+    for _ in budget:
         run = _BALANCED.match(text, at, end)
         assert run is not None
         at = run.end()
@@ -63,26 +67,29 @@ def _skip_body(text: str, at: int, end: int) -> int | None:
         if text[at] in "{}":
             depth += 1 if text[at] == "{" else -1
             at += 1
+            if not depth:
+                return at
         else:
-            at = _skip_template(text, at, end)
-    return at
+            at = _skip_template(text, at, end, budget)
+    return None
 
 
-def _skip_value(text: str, at: int, end: int) -> int | None:
-    if text.startswith(" {", at) and (stop := _skip_body(text, at + 2, end)) and text.startswith(("\n", "\r"), stop):
+def _skip_value(text: str, at: int, end: int, budget: Iterator[None]) -> int | None:
+    stop = _skip_body(text, at + 2, end, budget) if text.startswith(" {", at, end) else None
+    if stop and text.startswith(("\n", "\r"), stop):
         return stop
     depth, stop = 0, None
-    for kind, _, token_end in tokenize(text, at, end):
+    for (kind, _, token_end), _unit in zip(tokenize(text, at, end), budget, strict=False):
         if kind == "NEWLINE" and not depth:
-            break
+            return stop
         depth += (kind in OPENS) - (kind in CLOSES)
         stop = token_end
-    return stop
+    return None
 
 
-def _skip_template(text: str, start: int, end: int) -> int:
+def _skip_template(text: str, start: int, end: int, budget: Iterator[None]) -> int:
     depth = 0
-    for kind, _, stop in tokenize(text, start, end):
+    for (kind, _, stop), _unit in zip(tokenize(text, start, end), budget, strict=False):
         depth += (kind == "OPEN_TEMPLATE") - (kind == "CLOSE_TEMPLATE")
         if not depth:
             return stop

@@ -1,13 +1,13 @@
 """Tokens to a tree. The loop runs lark's tables without lark's token and tree objects, which cost more than it does."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from tfrewrite.hcl import builder, tables
 from tfrewrite.hcl.errors import HclSyntaxError
-from tfrewrite.hcl.lexer import Token, tokenize
+from tfrewrite.hcl.lexer import MAX_TOKENS, Token, tokenize
 from tfrewrite.hcl.nodes import Body
 
 _WORDS = {
@@ -64,7 +64,8 @@ def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Bo
     state, accept, actions, rules = machine()
     states = [state]
     values: list[Any] = []
-    for token in chain(tokens, [("$END", end, end)]):
+    tokens = iter(tokens)
+    for token in chain(islice(tokens, MAX_TOKENS), _finish(text, end, tokens)):
         kind = token[0]
         while state != accept:
             action = actions[state].get(kind)
@@ -87,6 +88,12 @@ def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Bo
             state = actions[states[-1]][symbol]
             states.append(state)
     return builder.checked_body(text, start, end, values[0])
+
+
+def _finish(text: str, end: int, rest: Iterator[Token]) -> Iterator[Token]:
+    if token := next(rest, None):
+        raise HclSyntaxError(f"more than {MAX_TOKENS:,} tokens, which is the limit", text, token[1])
+    yield "$END", end, end
 
 
 def _unexpected(text: str, token: Token, states: list[int]) -> HclSyntaxError:

@@ -110,13 +110,13 @@ def _cut(layout: Layout, start: int, end: int) -> Edit:
     from_comma = text[start:end].lstrip(" \t").startswith(",")
     closes = layout.after(end)[0] in CLOSES and layout.after(end)[1] == following
     ends_line = text.startswith(("\r", "\n"), following)
-    indent = layout.indent(layout.opening(start)[1]) + layout.unit() * (not closes) if "\n" in text[start:end] else ""
-    kept = layout.inline_comments(start, end, indent)
-    if kept:
+    if layout.comments(start, end):
+        outer = layout.indent(layout.opening(start)[1])
+        kept = layout.inline_comments(start, end, outer + layout.unit())
         kept = " " * (from_comma and not layout.starts_line(start)) + kept
         if ends_line or kept.rstrip(" ").endswith("*/"):
             return Edit(start, end, kept.rstrip() + " " * (following == end and not closes and not ends_line))
-        return Edit(start, following, kept)
+        return Edit(start, following, kept.rstrip(" \t") + outer if closes else kept)
     if layout.starts_line(start) and closes and layout.line_start(start) == layout.before_spaces(start):
         return Edit(layout.line_start(start), following, layout.indent(layout.opening(start)[1]))
     if from_comma:
