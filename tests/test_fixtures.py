@@ -30,7 +30,7 @@ def saved(files, style):
 
 def test_every_directory_is_a_case():
     assert CASES
-    assert CASES == sorted(path.parent for path in FIXTURES.glob("*/*/before"))
+    assert sorted(path.parent for path in FIXTURES.glob("*/*/before")) == CASES
 
 
 @pytest.mark.parametrize("style", SAVED_AS)

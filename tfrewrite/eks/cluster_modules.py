@@ -1,6 +1,7 @@
 """Public modules that make an EKS cluster, and what their outputs hold at each version."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.terraform.values import Section
@@ -23,6 +24,8 @@ class ClusterModule(NamedTuple):
     switches: tuple[str, ...]
     """Inputs that can turn the cluster off."""
     generations: tuple[Generation, ...]
+    region_input: str | None = None
+    """An input that overrides the aws provider's region."""
 
 
 _WAITING = ("cluster_name", "cluster_endpoint", "cluster_certificate_authority_data")
@@ -43,6 +46,7 @@ MODULES = (
             Generation(">= 20.8.5, < 21", ("cluster_name",), _WAITING),
             Generation(">= 21", ("cluster_name",), _WAITING, "name"),
         ),
+        "region",
     ),
     ClusterModule(
         "cloudposse/eks-cluster/aws",
@@ -69,14 +73,18 @@ _REF = re.compile(r"(?:^|&)ref=(?:tags/)?([^&]*)")
 
 def known_module(call: Section | None) -> ClusterModule | None:
     """The table's row for a `module` block, with only the generations that its version allows."""
-    source = (call and call.literal("source")) or ""
+    return _find(call.literal("source") or "", call.literal("version") or "") if call else None
+
+
+@lru_cache(maxsize=256)
+def _find(source: str, version: str) -> ClusterModule | None:
     git, registry = _GIT.fullmatch(source), _REGISTRY.fullmatch(source)
-    for module in MODULES if call else ():
+    for module in MODULES:
         if git and git[1].lower() == module.repository:
             ref = _REF.search(git[2] or "")
             allowed = Versions.parse(ref[1] if ref and "." in ref[1] else "")
-        elif call and registry and registry[1].lower() == module.registry:
-            allowed = Versions.parse(call.literal("version") or "")
+        elif registry and registry[1].lower() == module.registry:
+            allowed = Versions.parse(version)
         else:
             continue
         generations = tuple(each for each in module.generations if Versions.parse(each.versions) & allowed)

@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 from tfrewrite.eks.arguments import Arguments
 from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE, ProviderKind
-from tfrewrite.hcl import nodes
 from tfrewrite.terraform.following import is_set, live, resolve
+from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import Nested, nested
 from tfrewrite.terraform.providers import ProviderName, provider_blocks, provider_labels, requirement, versions_of
@@ -25,11 +24,11 @@ class Exec:
     section: Section
     is_dynamic: bool
 
-    @cached_property
+    @lazy
     def arguments(self) -> Arguments:
         return Arguments(self.section.value("args"))
 
-    @cached_property
+    @lazy
     def program(self) -> str | None:
         """The command without its folder, if every value that the files give it agrees."""
         command = self.section.value("command")
@@ -42,7 +41,7 @@ class Exec:
     def runs_get_token(self) -> bool:
         return self.program == "aws" and self.arguments.gets_token
 
-    @cached_property
+    @lazy
     def environment(self) -> dict[str, Value] | None:
         """None if `env` cannot be read."""
         env = nested(self.section, "env")
@@ -64,14 +63,14 @@ class Provider:
     def module(self) -> Module:
         return self.block.module
 
-    @cached_property
+    @lazy
     def credentials(self) -> Nested:
         switch = self.block.value(self.kind.ignored_with) if self.kind.ignored_with else None
         if switch and resolve(switch).literal is True:
             return Nested([])
         return nested(self.block, self.kind.section) if self.kind.section else Nested([self.block])
 
-    @cached_property
+    @lazy
     def versions(self) -> Versions:
         declared = versions_of(self.module, self.name.label)
         if self.kind.object_syntax is None or self.kind.section is None:
@@ -96,11 +95,11 @@ class Connection:
     def module(self) -> Module:
         return self.section.module
 
-    @cached_property
+    @lazy
     def exec_parts(self) -> Nested:
         return nested(self.section, "exec")
 
-    @cached_property
+    @lazy
     def exec(self) -> Exec | None:
         parts = self.exec_parts
         return Exec(parts.sections[0], parts.is_dynamic) if parts.sections else None
@@ -119,10 +118,6 @@ class Connection:
         if value is None or not is_set(value):
             return None
         return resolve(value).literal not in (False, "false")
-
-    @property
-    def is_object(self) -> bool:
-        return isinstance(self.section.layers[0].container, nodes.Object)
 
 
 def providers_in(module: Module) -> list[Provider]:

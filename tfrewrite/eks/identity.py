@@ -1,6 +1,7 @@
 """Finds the `aws` provider behind a data source: here, in a caller, or in a Terragrunt template."""
 
 import os
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -9,13 +10,15 @@ from tfrewrite.eks.aws_settings import Identity, read_identity
 from tfrewrite.eks.names import attribute_under_guard, is_counted
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.terraform.equality import same_value
-from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.files import PIPELINE_TEMPLATES, InputError
 from tfrewrite.terraform.following import Leaf, is_set
 from tfrewrite.terraform.module import Module, UnreadTemplate
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.references import Reference, expression, uses_instance
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Section, Value
+
+_SETS_AN_IDENTITY = re.compile(r"assume_role|profile|access_key|shared_(credentials|config)_file")
 
 
 def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
@@ -61,9 +64,21 @@ def _find(module: Module, name: ProviderName, target: Source | None, callees: tu
         _keep_in_scope(identity, target)
         # Only an override could add to a block that is already here.
         unread = unread and any("override" in each.template.target for each in _unread(module))
+    if identity.block is None:
+        identity.risks += _rendered_in(module, name)
     if unread:
         identity.risks.append(reasons.UNREAD_TERRAGRUNT.at())
     return identity
+
+
+def _rendered_in(module: Module, name: ProviderName) -> list[Risk]:
+    """A template beside the module that configures the provider cannot be read, only recognised."""
+    risks = []
+    for file in module.side_files(PIPELINE_TEMPLATES):
+        block = re.search(rf'provider\s+"?{re.escape(name.label)}\b', file.text)
+        if block and _SETS_AN_IDENTITY.search(file.text, block.end()):
+            risks.append(reasons.UNSEEN_PROVIDER.at(f"{file.name} gives the aws provider an identity"))
+    return risks
 
 
 def _unread(module: Module) -> list[UnreadTemplate]:

@@ -10,7 +10,7 @@ from tfrewrite.eks.names import CLUSTER, instance_code, is_counted, name_behind,
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.equality import same_value
-from tfrewrite.terraform.following import Leaf, follow, live, resolve
+from tfrewrite.terraform.following import Leaf, follow, is_set, live, resolve
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.references import Key, Reference, references_in, spell, uses_instance
@@ -209,4 +209,11 @@ def _same_account(lookup: Section, fact: Fact) -> bool:
         if name is None or any(map(is_configured, provider_blocks(inner.module, name.label).get(name, []))):
             return False
         name = passed_by(call, name)
-    return name == provider_of(lookup) and same_value(lookup.value("region"), maker.value("region"))
+    if name is None or name != provider_of(lookup):
+        return False
+    known = None if is_resource else known_module(maker)
+    own = lookup.value("region"), maker.value(known.region_input or "" if known else "region")
+    if own == (None, None):
+        return True
+    default = next((block.value("region") for block in provider_blocks(lookup.module, name.label).get(name, [])), None)
+    return same_value(*(region if is_set(region) else default for region in own))

@@ -245,7 +245,7 @@ UNREADABLE_MODULE = _define(
 MISSING_OUTPUT = _define(
     "missing-output",
     "none",
-    "The module that makes the cluster does not output both its endpoint and its CA.",
+    "The module that makes the cluster has no outputs that hold the cluster's own endpoint and CA.",
     "Add those outputs, and run tfrewrite again.",
 )
 NOT_A_NAME = _define(

@@ -1,6 +1,7 @@
 """Where a provider's token comes from, and what else changes when it goes."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tfrewrite.eks import reasons
@@ -84,8 +85,9 @@ def exchange(connection: Connection, token: Token, command: str | None, more: li
         entries.append(Entry("exec", fields, always_object=provider.kind.exec_is_typed_object))
     if not entries:
         return token.setting.remove()
+    is_crowded = any("\n" not in value.source.text[a.end : b.start] for a, b in pairwise(container.items))
     # A block reads best after the attributes, but a comment on the token should stay with what replaces it.
-    if attribute is container.items[-1] or connection.is_object or not command or writer.has_comments(attribute):
+    if attribute is container.items[-1] or not command or writer.has_comments(attribute) or is_crowded:
         return changes(value.source, writer.substitute(container, attribute, entries))
     return token.setting.remove() + changes(value.source, writer.add(container, entries))
 

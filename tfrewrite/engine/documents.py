@@ -33,6 +33,11 @@ def comments_in(document: Document) -> list[tuple[int, int]]:
 
 def rewrite(path: str, text: str, changes: list[Edit]) -> Rewritten:
     """Make edits, and keep the columns around them aligned."""
+    return (_rewrite_small if len(text) < CACHED_FILE_BYTES else _rewrite)(text, path.endswith(".hcl"), tuple(changes))
+
+
+def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewritten:
+    path = ".hcl" * has_templates
     shift = Shift(changes)
     edited = edits.apply(text, shift.edits)
     padding = [
@@ -49,5 +54,6 @@ def _parse(text: str, has_templates: bool) -> list[Document]:
     return [parse_document(text), *(parse_document(source.text, source.start, source.end) for source in sources)]
 
 
+_rewrite_small = lru_cache(maxsize=256)(_rewrite)
 _parse_small = lru_cache(maxsize=256)(_parse)
 _parse_large = lru_cache(maxsize=2)(_parse)

@@ -34,6 +34,8 @@ def inspect(connection: Connection) -> Finding | None:
     message = _MESSAGE if not arguments.options("--profile") else "exec does not assume the aws provider's role"
     finding = finding_on(connection, existing.section.place("args"), message, _REMEDY)
     finding = finding.with_risks(reasons.DELIBERATE_IDENTITY.at(), *identity.risks)
+    if finding.level == "none":
+        return finding
     added = signing.add_identity(existing, identity)
     return finding.with_risks(added) if isinstance(added, Risk) else finding._replace(changes=added)
 

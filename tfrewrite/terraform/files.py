@@ -12,10 +12,15 @@ CONFIGURATION = (".tf", ".tofu", ".tf.json", ".tofu.json")
 VARIABLES = (".tfvars", ".tfvars.json")
 TESTS = (".tftest.hcl", ".tofutest.hcl", ".tftest.json", ".tofutest.json")
 LOCK_FILE = ".terraform.lock.hcl"
+PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.template", ".tf.in", ".tf.erb")
+"""Files that a pipeline renders into the module before Terraform runs, as AWS Account Factory does."""
 ATLANTIS = ("atlantis.yaml", "atlantis.yml")
 CONFIG_FILE = "tfrewrite.toml"
-_OF_INTEREST = (*CONFIGURATION, *VARIABLES, *TESTS, ".hcl", *ATLANTIS, CONFIG_FILE)
+_OF_INTEREST = (*CONFIGURATION, *VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, CONFIG_FILE)
 
+# Not blocking, or opening a FIFO would wait for a writer.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_FIRST_READ = 64 << 10
 _MARKS = ((b"\xff\xfe\0\0", "UTF-32"), (b"\0\0\xfe\xff", "UTF-32"), (b"\xff\xfe", "UTF-16"), (b"\xfe\xff", "UTF-16"))
 
 
@@ -46,7 +51,7 @@ class Listing(NamedTuple):
         return [name for name in self.files if name.endswith(suffixes)]
 
     def real_path(self, directory: str, name: str) -> str:
-        return self.links.get(name) or os.path.join(directory, name)
+        return self.links.get(name) or directory.rstrip(os.sep) + os.sep + name
 
 
 def is_other_hcl(name: str) -> bool:
@@ -77,18 +82,19 @@ def list_directory(directory: str) -> Listing:
 
 def read_bytes(path: str) -> bytes:
     try:
-        # Not blocking, or opening a FIFO would wait for a writer.
-        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(path, _READ_FLAGS)
         try:
+            data = os.read(descriptor, _FIRST_READ)
+            if 0 < len(data) < _FIRST_READ and not os.read(descriptor, 1):
+                return data
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise InputError(path, "cannot be read: not a regular file")
             if status.st_size > MAX_FILE_BYTES:
                 raise InputError(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-            data = os.read(descriptor, status.st_size)
-            while len(data) < status.st_size and (more := os.read(descriptor, status.st_size)):
-                data += more
-            return data
+            with open(descriptor, "rb", closefd=False) as file:
+                file.seek(0)
+                return file.read(MAX_FILE_BYTES)
         finally:
             os.close(descriptor)
     except OSError as error:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
+from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.survey import may_call_locally
 from tfrewrite.terraform.templates import Template
 from tfrewrite.terraform.terragrunt import Unit
 from tfrewrite.terraform.values import Layer, Section, Setting, Value
@@ -56,6 +57,8 @@ class Module:
         self.call = call
         """The `module` block, when this is one instance of a child, seen from its caller."""
         self._memo: dict[Hashable, Any] = {}
+        self._declarations: dict[Address, Section | None] = {}
+        self._indexes: dict[Address, dict[Address, list[tuple[Source, Header]]]] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A module never changes, so anything worked out about it can be kept with it."""
@@ -79,7 +82,9 @@ class Module:
 
     def declaration(self, address: Address) -> Section | None:
         """None if it is not declared, or is declared twice."""
-        return self.remember(("declaration", address), lambda: self._merge(address))
+        if address not in self._declarations:
+            self._declarations[address] = self._merge(address)
+        return self._declarations[address]
 
     def is_declared(self, address: Address) -> bool:
         if address[0] == "local":
@@ -91,7 +96,7 @@ class Module:
         twice = sum(not setting.value.source.is_override for setting in settings) > 1
         return settings[-1].value if settings and not twice else None
 
-    @cached_property
+    @lazy
     def locals(self) -> dict[str, list[Setting]]:
         found = defaultdict(list)
         for block in self.blocks("locals"):
@@ -100,16 +105,19 @@ class Module:
                 found[str(attribute.name)].append(Setting(attribute, body, Value(attribute.value, source, self)))
         return dict(found)
 
-    @cached_property
+    @lazy
     def local_calls(self) -> dict[str, list[Section]]:
         """Its `module` blocks, by the directory that they call."""
         found = defaultdict(list)
-        for call in filter(None, map(self.declaration, self.addresses("module"))):
-            if directory := self.workspace.directory_called(call):
-                found[directory].append(call)
+        for address, places in self._index(("module",)).items():
+            # Calls are long, and most are of remote modules, which need not be parsed to be passed over.
+            if any(may_call_locally(source.text[header.start : header.end]) for source, header in places):
+                call = self.declaration(address)
+                if call and (directory := self.workspace.directory_called(call)):
+                    found[directory].append(call)
         return dict(found)
 
-    @cached_property
+    @lazy
     def callers(self) -> list[Section]:
         return [self.call] if self.call else self.workspace.calls_to(self.directory)
 
@@ -137,7 +145,7 @@ class Module:
         return self.remember(("child", name), load)
 
     def side_files(self, suffixes: tuple[str, ...]) -> list[Source]:
-        """Its .tfvars or test files."""
+        """Its .tfvars files, its tests, or others that are only evidence."""
 
         def load() -> list[Source]:
             paths = self.workspace.tree.side_files(self.directory, suffixes)
@@ -146,15 +154,13 @@ class Module:
         return self.remember(suffixes, load)
 
     def _index(self, words: Address) -> dict[Address, list[tuple[Source, Header]]]:
-        def build() -> dict[Address, list[tuple[Source, Header]]]:
-            found = defaultdict(list)
+        found = self._indexes.get(words)
+        if found is None:
+            found = self._indexes[words] = {}
             for source in self.sources:
-                for header in source.headers if source.mentions(words[-1]) else ():
-                    if header.words[: len(words)] == words and header.words[-1] != "=":
-                        found[header.words].append((source, header))
-            return dict(found)
-
-        return self.remember(("index", words), build)
+                for header in source.block_headers(words):
+                    found.setdefault(header.words, []).append((source, header))
+        return found
 
     def _merge(self, address: Address) -> Section | None:
         places = self._index(address[:-1]).get(address)

@@ -33,13 +33,18 @@ def local_source(directory: str, source: str) -> str | None:
     return None
 
 
+def may_call_locally(block: str) -> bool:
+    return any(source.startswith((b".", b"/")) for source in _SOURCE.findall(block.encode()))
+
+
 def survey(directory: str, listing: Listing, sources_only: bool = False) -> Survey:
     declared, errors = set[tuple[str, str]](), []
+    prefix = os.path.join(directory, "")
     for name in listing.files:
         is_configuration = name.endswith(CONFIGURATION)
         if not is_configuration and (sources_only or not is_other_hcl(name)):
             continue
-        path = os.path.join(directory, name)
+        path = prefix + name
         try:
             data = read_bytes(path)
             if sources_only:
@@ -87,4 +92,4 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
     return frozenset(declared)
 
 
-_cached_look = lru_cache(maxsize=1024)(_look)
+_cached_look = lru_cache(maxsize=4096)(_look)

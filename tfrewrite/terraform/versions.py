@@ -1,6 +1,7 @@
 """Version constraints, as the span of releases that they allow."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 Version = tuple[int, ...]
@@ -20,6 +21,7 @@ class Versions(NamedTuple):
     high: Version = _UNBOUNDED
 
     @classmethod
+    @lru_cache(maxsize=512)
     def parse(cls, constraints: str) -> "Versions":
         """A constraint that cannot be read rules nothing out, and neither does `!=`."""
         allowed = cls()
