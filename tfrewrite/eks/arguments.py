@@ -148,7 +148,7 @@ class Arguments:
         for word in words:
             spelling, equals, _ = word.text.partition("=")
             # The CLI takes any abbreviation that is not ambiguous.
-            flags = [flag for flag in _TAKE_A_VALUE if flag.startswith(spelling)] if len(spelling) > 2 else []
+            flags = [flag for flag in _TAKE_A_VALUE if flag.startswith(spelling)] if spelling[:2] == "--" else []
             if not (word.is_known or equals):
                 self.is_opaque = True
             elif len(flags) == 1 and (equals or (argument := next(words, None))):
@@ -177,8 +177,8 @@ def _is_empty(leaf: Leaf) -> bool:
 
 def _word(item: Value, is_certain: bool) -> Word:
     leaf = resolve(item)
-    if isinstance(leaf.literal, str):
-        return Word(item, leaf.literal, True, is_certain)
+    if isinstance(text := leaf.literal, str):
+        return Word(item, text, True, is_certain)
     node = leaf.value.node
     if isinstance(node, nodes.Template) and node.items and isinstance(node.items[0], nodes.Text):
         return Word(item, leaf.value.at(node.items[0]).text, False, is_certain)

@@ -19,7 +19,7 @@ HOST, CA = "host", "cluster_ca_certificate"
 _PROGRAM = re.compile(r'(?:^|[/\\])([\w-]+)(?:\.exe|\.cmd)?"?$')
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Exec:
     section: Section
     is_dynamic: bool
@@ -50,7 +50,7 @@ class Exec:
         return {name: value for part in env.sections for name in part.names() if (value := part.value(name))}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Provider:
     """A provider block of one of the kinds that we know."""
 
@@ -86,7 +86,7 @@ class Provider:
         return bool(releases) and self.versions.within(*releases)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Connection:
     provider: Provider
     section: Section

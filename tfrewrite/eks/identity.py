@@ -10,7 +10,7 @@ from tfrewrite.eks.aws_settings import Identity, read_identity
 from tfrewrite.eks.names import attribute_under_guard, is_counted
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.terraform.equality import same_value
-from tfrewrite.terraform.files import PIPELINE_TEMPLATES, InputError
+from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.following import Leaf, is_set
 from tfrewrite.terraform.module import Module, UnreadTemplate
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
@@ -74,10 +74,10 @@ def _find(module: Module, name: ProviderName, target: Source | None, callees: tu
 def _rendered_in(module: Module, name: ProviderName) -> list[Risk]:
     """A template beside the module that configures the provider cannot be read, only recognised."""
     risks = []
-    for file in module.side_files(PIPELINE_TEMPLATES):
-        block = re.search(rf'provider\s+"?{re.escape(name.label)}\b', file.text)
-        if block and _SETS_AN_IDENTITY.search(file.text, block.end()):
-            risks.append(reasons.UNSEEN_PROVIDER.at(f"{file.name} gives the aws provider an identity"))
+    for file_name, text in module.pipeline_templates.items():
+        block = re.search(rf'provider\s+"?{re.escape(name.label)}\b', text)
+        if block and _SETS_AN_IDENTITY.search(text, block.end()):
+            risks.append(reasons.UNSEEN_PROVIDER.at(f"{file_name} gives the aws provider an identity"))
     return risks
 
 

@@ -8,8 +8,9 @@ from tfrewrite.hcl.alignment import realign
 from tfrewrite.hcl.document import Document, comment_spans, parse_document
 from tfrewrite.hcl.edits import Edit, Shift
 from tfrewrite.hcl.errors import HclSyntaxError
+from tfrewrite.hcl.lexer import tokenize
 from tfrewrite.terraform.files import InputError
-from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.survey import CACHED_FILE_BYTES
 from tfrewrite.terraform.templates import templates_in
 
@@ -25,6 +26,8 @@ def documents_of(path: str, text: str) -> list[Document]:
         return parse(text, path.endswith(".hcl"))
     except HclSyntaxError as error:
         raise InputError.from_syntax(path, error) from None
+    except InputError as error:
+        raise error.in_file(path) from None
 
 
 def comments_in(document: Document) -> list[tuple[int, int]]:
@@ -32,26 +35,34 @@ def comments_in(document: Document) -> list[tuple[int, int]]:
 
 
 def rewrite(path: str, text: str, changes: list[Edit]) -> Rewritten:
-    """Make edits, and keep the columns around them aligned."""
+    """Make edits, and keep the columns around them aligned. Raises ValueError if they do not give HCL."""
     return (_rewrite_small if len(text) < CACHED_FILE_BYTES else _rewrite)(text, path.endswith(".hcl"), tuple(changes))
 
 
 def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewritten:
-    path = ".hcl" * has_templates
     shift = Shift(changes)
     edited = edits.apply(text, shift.edits)
-    padding = [
-        edit
-        for old, new in zip(documents_of(path, text), documents_of(path, edited), strict=True)
-        for edit in realign(old.text, old.tokens, new.text, new.tokens, shift)
-    ]
+    padding = list[Edit]()
+    for old, new in zip(_sources(text, has_templates), _sources(edited, has_templates), strict=True):
+        # Only the top-level blocks from the first edit to the last are looked at again.
+        inside = [edit for edit in shift.edits if old.start <= edit.start <= old.end]
+        if has_templates and old.origin is not Origin.TEMPLATE:
+            continue
+        if touched := [it for it in old.headers if inside and it.end >= inside[0].start and it.start <= inside[-1].end]:
+            start, end = min(touched[0].start, inside[0].start), max(touched[-1].end, inside[-1].end)
+            old_tokens = list(tokenize(old.text, start, end))
+            new_tokens = list(tokenize(new.text, new.start + start - old.start, new.end - (old.end - end)))
+            padding += realign(old.text, old_tokens, new.text, new_tokens, shift)
     return Rewritten(edits.apply(edited, padding), (shift, Shift(padding)))
 
 
+def _sources(text: str, has_templates: bool) -> list[Source]:
+    file = Source.of_file("", "", text)
+    return [file, *filter(None, (template.source for template in templates_in(file)))] if has_templates else [file]
+
+
 def _parse(text: str, has_templates: bool) -> list[Document]:
-    templates = templates_in(Source.of_file("", "", text)) if has_templates else []
-    sources = filter(None, (template.source for template in templates))
-    return [parse_document(text), *(parse_document(source.text, source.start, source.end) for source in sources)]
+    return [parse_document(source.text, source.start, source.end) for source in _sources(text, has_templates)]
 
 
 _rewrite_small = lru_cache(maxsize=256)(_rewrite)

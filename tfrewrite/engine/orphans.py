@@ -10,7 +10,7 @@ from tfrewrite.hcl.nodes import Node
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Address, Module
 from tfrewrite.terraform.nesting import nested
-from tfrewrite.terraform.references import readers, references_in
+from tfrewrite.terraform.references import addresses_reached, readers
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.values import Change, Value, changes
 
@@ -19,17 +19,9 @@ def read_by_providers(views: Iterable[Module]) -> set[Address]:
     """The locals and cluster data sources that provider blocks read, directly or through each other."""
     found = set[Address]()
     for view in views:
-        seen = set[Address]()
-        pending = [value for provider in providers_in(view) for value in provider.block.expressions()]
-        while pending:
-            for reference in references_in(pending.pop()):
-                if reference.address not in seen and (
-                    reference.address[0] == "local" or only_connects(reference.address)
-                ):
-                    seen.add(reference.address)
-                    pending += _declarations(view, reference.address)
-        found |= seen
-    return found
+        blocks = [part for provider in providers_in(view) for part in provider.block.parts]
+        found |= addresses_reached(view, blocks, only_connects)
+    return {address for address in found if address[0] == "local" or only_connects(address)}
 
 
 def remove_unread(candidates: set[Address], views: list[Module], may_edit: Callable[[Value], bool]) -> list[Change]:
@@ -37,9 +29,16 @@ def remove_unread(candidates: set[Address], views: list[Module], may_edit: Calla
     doomed: dict[tuple[str, int], Value] = {}
     kept = set[tuple[str, int]]()
     for view in views:
+        # Most candidates are still read by a provider, which is quicker to see than who else reads them.
+        in_use = read_by_providers([view])
         for address in candidates:
-            places = _declarations(view, address)
-            is_free = len(places) == 1 and may_edit(places[0]) and not _is_needed(view, address, places[0].source)
+            places = view.places_of(address)
+            is_free = (
+                address not in in_use
+                and len(places) == 1
+                and may_edit(places[0])
+                and not _is_needed(view, address, places[0].source)
+            )
             for place in places:
                 if is_free:
                     doomed[place.source.path, place.node.start] = place
@@ -52,12 +51,6 @@ def remove_unread(candidates: set[Address], views: list[Module], may_edit: Calla
     return [change for places in by_source.values() for change in _remove(places)]
 
 
-def _declarations(view: Module, address: Address) -> list[Value]:
-    if address[0] == "local":
-        return [setting.value.at(setting.attribute) for setting in view.locals.get(address[1], ())]
-    return [block.whole for block in view.blocks_at(address)]
-
-
 def _is_needed(view: Module, address: Address, source: Source) -> bool:
     if source.origin not in (Origin.NATIVE, Origin.TEMPLATE) or source.is_override or readers(view, address):
         return True
@@ -65,7 +58,7 @@ def _is_needed(view: Module, address: Address, source: Source) -> bool:
     if block and any(lifecycle.names() for lifecycle in nested(block, "lifecycle").sections):
         return True
     name = ".".join(address[-2:])
-    texts = [file.text for file in view.side_files(TESTS)]
+    texts = [file.text for file in view.side_files(TESTS)] + list(view.pipeline_templates.values())
     # Without the module's own files, its readers cannot be seen.
     if view.surroundings and (view.surroundings.may_hold(name) or view.surroundings.unit.module_directory is None):
         return True

@@ -54,9 +54,8 @@ class Plan:
                 key in chosen or not (key[1:] in blocks or self.accepts(it)) for key, it in findings.items()
             )
             edits = [change for key in chosen for change in findings[key].changes]
-            for source in {change.source for change in edits}:
-                documents_of(source.path, source.raw)
             if findings_only and is_settled:
+                self._require_valid(edits)
                 return
             if edits:
                 candidates = read_by_providers(self.views) if candidates is None else candidates
@@ -112,13 +111,19 @@ class Plan:
 
         return remove_unread(candidates, self.views, may_edit)
 
+    def _require_valid(self, changes: list[Change]) -> None:
+        """A file is parsed in full before it is changed."""
+        for source in dict.fromkeys(change.source for change in changes):
+            if source.path not in self.before:
+                documents_of(source.path, source.raw)
+
     def _apply(self, changes: list[Change]) -> None:
+        self._require_valid(changes)
         edits, texts = defaultdict[str, list[Edit]](list), {}
         for source, edit in changes:
             edits[source.path].append(edit)
             texts[source.path] = source.raw
         for path, text in texts.items():
-            documents_of(path, text)
             self.before.setdefault(path, text)
             try:
                 texts[path], shifts = rewrite(path, text, edits[path])

@@ -31,14 +31,21 @@ def verify(path: str, before: str, after: str, views: list[Module]) -> None:
     if before.startswith(BOM) != after.startswith(BOM):
         raise VerificationError("the byte order mark changed", path)
     for was, now in zip(old, new, strict=True):
-        if _comments(was, before) - _comments(now, after):
-            raise VerificationError("a comment would be lost", path)
-        _ask_second_parser(path, was, now)
-        for address in _declared(was) - _declared(now):
+        fault, removed = _compare(was, now, before, after)
+        if fault:
+            raise VerificationError(fault, path)
+        for address in removed:
             for view in views:
                 is_affected = any(source.path == path for source in view.sources) and not view.is_declared(address)
                 if is_affected and readers(view, address):
                     raise VerificationError(f"{spell(address)} would be gone but still read", path)
+
+
+@lru_cache(maxsize=32)
+def _compare(old: Document, new: Document, old_raw: str, new_raw: str) -> tuple[str | None, set[Address]]:
+    """What is wrong with the new text, and what it no longer declares."""
+    fault = "a comment would be lost" if _comments(old, old_raw) - _comments(new, new_raw) else None
+    return fault or _second_opinion(old, new), _declared(old) - _declared(new)
 
 
 def _comments(document: Document, raw: str) -> Counter[str]:
@@ -57,12 +64,13 @@ def _declared(document: Document) -> set[Address]:
     }
 
 
-def _ask_second_parser(path: str, old: Document, new: Document) -> None:
+def _second_opinion(old: Document, new: Document) -> str | None:
     """python-hcl2 must read each changed block, unless it could not read what the block was before."""
     was, now = set(_blocks(old)), set(_blocks(new))
     for address, text in now - was:
         if not _hcl2_reads(text) and all(_hcl2_reads(earlier) for same, earlier in was - now if same == address):
-            raise VerificationError(f"python-hcl2 cannot read the new `{' '.join(address)}` block", path)
+            return f"python-hcl2 cannot read the new `{' '.join(address)}` block"
+    return None
 
 
 @lru_cache(maxsize=512)

@@ -15,7 +15,7 @@ from tfrewrite.rules import static_token
 from tfrewrite.rules.base import Context, Explanation, Finding, Rule, finding_on
 from tfrewrite.terraform.following import Leaf, follow, live
 from tfrewrite.terraform.rebuilding import rebuild, replace_leaf
-from tfrewrite.terraform.references import Reference, expression, reached_from, spell
+from tfrewrite.terraform.references import Reference, addresses_reached, expression, reached_from, spell
 from tfrewrite.terraform.values import Change, Value
 
 _MESSAGE = "{} is read late whenever the cluster has a pending change, and the provider then dials localhost"
@@ -46,7 +46,8 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def inspect(connection: Connection) -> Finding | None:
-    uses = list(_uses(connection))
+    read = addresses_reached(connection.module, connection.section.parts)
+    uses = list(_uses(connection)) if any(map(is_lookup, read)) else []
     if not uses:
         return None
     first = uses[0]

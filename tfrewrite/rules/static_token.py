@@ -1,6 +1,7 @@
 """A token from aws_eks_cluster_auth becomes an exec block."""
 
 import re
+from functools import partial
 
 from tfrewrite.eks import reasons, signing
 from tfrewrite.eks.aws_settings import Identity
@@ -13,7 +14,7 @@ from tfrewrite.eks.tokens import Token, exchange, removal_risks, token_of
 from tfrewrite.hcl.entries import Entry, Invocation
 from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
 from tfrewrite.terraform.following import Leaf
-from tfrewrite.terraform.references import Reference, expression, spell
+from tfrewrite.terraform.references import Reference, addresses_in, expression, spell
 from tfrewrite.terraform.values import Change
 
 _EXPIRES = "the token expires after 15 minutes, so a long apply or a saved plan ends in Unauthorized"
@@ -75,7 +76,10 @@ def _write(connection: Connection, token: Token, source: Leaf, identity: Identit
     if block and block.labels[0] == AUTH:
         own = block.value("name")
         added = [*flags.words, *flags.guarded]
-        name = name_that_waits(connection, [source], [token.value], added, lambda it: same_cluster(it, own), target)
+        # A copy of the name keeps every wait, if the name is all that the token rests on.
+        is_plain = block.names() == ["name"] and len(addresses_in(token.value)) == 1 and not source.route
+        name = portable_name(block, target) if is_plain else None
+        name = name or name_that_waits(connection, [source], [token.value], added, partial(same_cluster, own), target)
         if name is None and (name := portable_name(block, target)):
             risks.append(reasons.LOST_WAIT.at())
     name = name or attribute_under_guard(source, "name", target)

@@ -33,6 +33,9 @@ class InputError(Exception):
         super().__init__(path, message, line, column, source_line)
         self.path, self.message, self.line, self.column, self.source_line = path, message, line, column, source_line
 
+    def in_file(self, path: str) -> "InputError":
+        return InputError(path, self.message, self.line, self.column, self.source_line)
+
     @classmethod
     def from_syntax(cls, path: str, error: HclSyntaxError) -> "InputError":
         return cls(path, f"syntax error: {error.message}", error.line, error.column, error.source_line)

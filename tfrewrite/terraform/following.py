@@ -62,6 +62,8 @@ class Leaf(NamedTuple):
 
 def follow(start: Value | Leaf, *, into_modules: bool = False, branching: bool = True) -> list[Leaf]:
     """Through parentheses, "${...}", locals, indexes and, if `branching`, conditionals, `try`, `one` and the like."""
+    if isinstance(start, Value) and _is_plainly_a_leaf(start, into_modules):
+        return [Leaf(start, (), (start,))]
     pending = [start if isinstance(start, Leaf) else Leaf(start)]
     leaves, seen = list[Leaf](), set[tuple[Value, tuple[Key, ...]]]()
     while pending:
@@ -99,6 +101,15 @@ def text_of(value: Value | None) -> str | None:
     """The string that an expression is, if the files say."""
     literal = resolve(value).literal if value else None
     return literal if isinstance(literal, str) else None
+
+
+def _is_plainly_a_leaf(value: Value, into_modules: bool) -> bool:
+    """Most values are, and need none of the machinery."""
+    node = value.node
+    if isinstance(node, nodes.Traversal) and isinstance(node.base, nodes.Name):
+        root = node.base.name
+        return root != "local" and not (root == "module" and into_modules) and not (root == "var" and value.module.call)
+    return isinstance(node, nodes.Literal | nodes.Tuple | nodes.Object)
 
 
 def _is_in_cycle(leaf: Leaf) -> bool:

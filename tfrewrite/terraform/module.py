@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
+from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.survey import may_call_locally
@@ -73,9 +74,14 @@ class Module:
             self._section([place], address[1:]) for address, places in self._index(words).items() for place in places
         ]
 
-    def blocks_at(self, address: Address) -> list[Section]:
-        """Each block with this address, with no overrides merged."""
-        return [self._section([place], address[1:]) for place in self._index(address[:-1]).get(address, ())]
+    def places_of(self, address: Address) -> list[Value]:
+        """Each block, or attribute of a `locals` block, that declares this address; overrides included."""
+        if address[0] == "local":
+            return [setting.value.at(setting.attribute) for setting in self.locals.get(address[1], ())]
+        return [
+            Value(source.item(header), source, self)
+            for source, header in self._index(address[:-1] or address).get(address, ())
+        ]
 
     def addresses(self, *words: str) -> list[Address]:
         return list(self._index(words))
@@ -144,8 +150,14 @@ class Module:
 
         return self.remember(("child", name), load)
 
+    @lazy
+    def pipeline_templates(self) -> dict[str, str]:
+        """The text of each template that a pipeline may render into this directory, by name."""
+        names = self.workspace.tree.listing(self.directory).named(PIPELINE_TEMPLATES)
+        return {name: read_bytes(os.path.join(self.directory, name)).decode(errors="replace") for name in names}
+
     def side_files(self, suffixes: tuple[str, ...]) -> list[Source]:
-        """Its .tfvars files, its tests, or others that are only evidence."""
+        """Its .tfvars or test files."""
 
         def load() -> list[Source]:
             paths = self.workspace.tree.side_files(self.directory, suffixes)
@@ -158,7 +170,7 @@ class Module:
         if found is None:
             found = self._indexes[words] = {}
             for source in self.sources:
-                for header in source.block_headers(words):
+                for header in source.block_headers.get(words, ()):
                     found.setdefault(header.words, []).append((source, header))
         return found
 

@@ -1,13 +1,12 @@
 """Provider blocks: their source address, their version, and which one a resource uses."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import or_
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import LOCK_FILE
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.versions import Versions
 
@@ -26,6 +25,9 @@ class Requirement(NamedTuple):
     source: str | None
     """`namespace/type`, in lower case and without a host. None if the module does not say."""
     versions: Versions
+
+
+_NO_REQUIREMENT = Requirement(None, Versions())
 
 
 def provider_blocks(module: Module, label: str) -> dict[ProviderName, list[Section]]:
@@ -76,19 +78,40 @@ def passed_by(call: Section, name: ProviderName) -> ProviderName | None:
 
 
 def requirement(module: Module, label: str) -> Requirement:
-    return module.remember("requirements", lambda: _requirements(module)).get(label, Requirement(None, Versions()))
+    def find() -> dict[str, Requirement]:
+        blocks = [part.node for part in module.places_of(("terraform",))]
+        return {label: required for block in blocks for label, required in _requirements(block).items()}
+
+    return module.remember("requirements", find).get(label, _NO_REQUIREMENT)
 
 
-def _requirements(module: Module) -> dict[str, Requirement]:
+@lru_cache(maxsize=256)
+def _requirements(terraform: nodes.Node) -> dict[str, Requirement]:
+    """Only constants are allowed here, so nothing needs to be followed."""
     found = {}
-    for terraform in module.blocks("terraform"):
-        for entries in nested(terraform, "required_providers").sections:
-            for label in entries.names():
-                source, constraints = None, entries.literal(label)
-                for entry in nested(entries, label).sections:
-                    source, constraints = entry.literal("source"), entry.literal("version")
-                found[label] = Requirement(source and _without_host(source), Versions.parse(constraints or ""))
+    for node in terraform.walk():
+        if isinstance(node, nodes.Block) and node.type == "required_providers":
+            entries = node.body.attributes()
+        elif isinstance(node, nodes.Attribute) and node.name == "required_providers":
+            entries = [entry for holder in _objects(node.value) for entry in holder.attributes()]
+        else:
+            continue
+        for entry in entries:
+            fields = {field.name: field.value for holder in _objects(entry.value) for field in holder.attributes()}
+            source, constraints = _string(fields.get("source")), _string(fields.get("version", entry.value))
+            found[str(entry.name)] = Requirement(_without_host(source) if source else None, Versions.parse(constraints))
     return found
+
+
+def _objects(node: nodes.Node) -> list[nodes.Object]:
+    """JSON may put a block's object in a list."""
+    return [
+        each for each in (node.items if isinstance(node, nodes.Tuple) else [node]) if isinstance(each, nodes.Object)
+    ]
+
+
+def _string(node: nodes.Node | None) -> str:
+    return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else ""
 
 
 def _without_host(source: str) -> str:
@@ -126,6 +149,5 @@ def _locked(module: Module, source: str | None, label: str) -> Versions:
             if address == source or (source is None and address.endswith(f"/{label}")):
                 block = lock.item(header)
                 version = block.body.attribute("version") if isinstance(block, nodes.Block) else None
-                if version and isinstance(version.value, nodes.Literal):
-                    return Versions.parse(str(version.value.value))
+                return Versions.parse(_string(version.value if version else None))
     return Versions(high=(0, 0, 0))

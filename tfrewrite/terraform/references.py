@@ -1,7 +1,8 @@
 """References in both directions: what an expression reads, and who reads an address."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -13,6 +14,8 @@ from tfrewrite.terraform.values import Section, Value
 
 _TYPED = ("data", "ephemeral", "resource")
 _NAMED = {"module": "module", "var": "variable", "local": "local"}
+# Copies of a file share its nodes, so what a node reads is worked out once for all of them.
+_CACHED_NODES = 4096
 _BUILT_IN = {"each", "count", "path", "self", "terraform", "tofu"}
 
 
@@ -69,15 +72,10 @@ def keys_of(value: Value, steps: Iterable[nodes.Step]) -> tuple[Key, ...]:
 def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | None:
     """The reference that a traversal makes, with any `further` steps that are taken from its result."""
     node = value.node
-    if not isinstance(node, nodes.Traversal) or not isinstance(node.base, nodes.Name):
+    address, used = _address_of(node) if isinstance(node, nodes.Traversal) else ((), 0)
+    if not address or not isinstance(node, nodes.Traversal):
         return None
-    root, keys = node.base.name, keys_of(value, node.steps) + further
-    size = 2 if root in _TYPED else 1
-    labels = tuple(key.constant for key in keys[:size] if isinstance(key.constant, str))
-    if len(labels) < size:
-        return None
-    kind = root if root in _TYPED or root in _BUILT_IN else _NAMED.get(root)
-    address, keys = (kind, *labels) if kind else ("resource", root, *labels), keys[size:]
+    keys = keys_of(value, node.steps[used:]) + further
     if address[0] not in (*_TYPED, "module") or not keys or keys[0].is_attribute:
         return Reference(address, None, keys, value)
     index, keys = keys[0], keys[1:]
@@ -89,11 +87,45 @@ def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | Non
     return Reference(address, index, keys, value)
 
 
+@lru_cache(maxsize=_CACHED_NODES)
+def _address_of(node: nodes.Traversal) -> tuple[Address, int]:
+    """What a traversal starts from, and how many of its steps say so. Empty if it starts from no name."""
+    root = node.base.name if isinstance(node.base, nodes.Name) else None
+    size = 2 if root in _TYPED else 1
+    keys = [step.key.value if isinstance(step.key, nodes.Literal) else step.key for step in node.steps[:size]]
+    labels = [key for key in keys if isinstance(key, str)]
+    if root is None or len(labels) < size:
+        return (), 0
+    kind = root if root in _TYPED or root in _BUILT_IN else _NAMED.get(root)
+    return (kind, *labels) if kind else ("resource", root, *labels), size
+
+
+@lru_cache(maxsize=_CACHED_NODES)
+def _traversals_in(node: nodes.Node) -> list[tuple[Address, nodes.Traversal]]:
+    found = [(_address_of(each)[0], each) for each in node.walk() if isinstance(each, nodes.Traversal)]
+    return [(address, traversal) for address, traversal in found if address]
+
+
+def addresses_in(value: Value) -> list[Address]:
+    return [address for address, _ in _traversals_in(value.node)]
+
+
 def references_in(value: Value) -> list[Reference]:
-    if isinstance(value.node, nodes.Literal):
-        return []
-    traversals = (node for node in value.node.walk() if isinstance(node, nodes.Traversal))
-    return [reference for node in traversals if (reference := as_reference(value.at(node)))]
+    return [reference for _, node in _traversals_in(value.node) if (reference := as_reference(value.at(node)))]
+
+
+def addresses_reached(
+    module: Module, values: Iterable[Value], through: Callable[[Address], bool] = lambda _: False
+) -> set[Address]:
+    """What these expressions read, going on through locals and through the blocks that `through` accepts."""
+    pending, found = list(values), set[Address]()
+    while pending:
+        for address in addresses_in(pending.pop()):
+            if address not in found:
+                found.add(address)
+                if address[0] == "local" or through(address):
+                    pending += module.places_of(address)
+    return found
 
 
 def expression(module: Module, code: str, target: Source) -> Value | None:
@@ -109,7 +141,7 @@ def expression(module: Module, code: str, target: Source) -> Value | None:
 
 def uses_instance(value: Value) -> bool:
     """Whether it reads `each` or `count`, which mean something else in any other block."""
-    return any(reference.address[0] in ("each", "count") for reference in references_in(value))
+    return any(address[0] in ("each", "count") for address in addresses_in(value))
 
 
 def reached_from(values: Iterable[Value]) -> Iterator[Reference]:
@@ -128,13 +160,12 @@ def readers(module: Module, address: Address) -> list[Reference]:
     """Every reference to a local, a variable or a data source, shadowed code included."""
     word = {"local": "local", "variable": "var"}.get(address[0], address[1])
 
-    def index() -> dict[Address, list[Reference]]:
+    def index() -> dict[Address, list[Value]]:
         found = defaultdict(list)
-        for source in module.sources:
-            for header in source.headers if source.mentions(word) else ():
-                if source.mentions(word, header):
-                    for reference in references_in(Value(source.item(header), source, module)):
-                        found[reference.address].append(reference)
+        for source in [source for source in module.sources if word in source.text]:
+            for header in source.headers:
+                for read, node in _traversals_in(source.item(header)) if source.mentions(word, header) else ():
+                    found[read].append(Value(node, source, module))
         return dict(found)
 
-    return module.remember(("readers", word), index).get(address, [])
+    return list(filter(None, map(as_reference, module.remember(("readers", word), index).get(address, ()))))

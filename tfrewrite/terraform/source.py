@@ -1,7 +1,7 @@
 """One file of a module as HCL: outlined when first asked, and parsed a block at a time."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
@@ -90,9 +90,10 @@ class Source:
         span = header or self
         return self.text.find(word, span.start, span.end) >= 0
 
-    def block_headers(self, words: tuple[str, ...]) -> Sequence[Header]:
-        """The top-level blocks of a type, or of a type and a first label."""
-        return self._syntax.by_words.get(words, ())
+    @lazy
+    def block_headers(self) -> dict[tuple[str, ...], list[Header]]:
+        """The top-level blocks by type, and by type and first label."""
+        return self._syntax.by_words
 
     def header_at(self, offset: int) -> Header:
         """The top-level block or attribute that an offset is in."""
@@ -110,7 +111,7 @@ class Source:
         return parsed[header.start]
 
     def blocks(self, *words: str) -> list[Block]:
-        items = [self.item(header) for header in self.block_headers(words)]
+        items = [self.item(header) for header in self.block_headers.get(words, ())]
         return [item for item in items if isinstance(item, Block)]
 
     def attribute(self, name: str) -> Attribute | None:

@@ -54,7 +54,7 @@ def survey(directory: str, listing: Listing, sources_only: bool = False) -> Surv
                 facts = look(data, name.endswith(".json"))
                 declared |= facts if is_configuration else facts & {("generate", "")}
         except InputError as error:
-            errors.append(InputError(path, error.message, error.line, error.column, error.source_line))
+            errors.append(error.in_file(path))
             declared |= _sources_of_broken(path) if is_configuration else set()
     calls = {local_source(directory, source) for kind, source in declared if kind == "source"}
     return Survey(directory, frozenset(declared), tuple(filter(None, calls)), errors)

@@ -44,7 +44,8 @@ class Value(NamedTuple):
     @property
     def has_hole(self) -> bool:
         """Whether Terragrunt fills in a part of it."""
-        return self.source.text.find(HOLE, self.node.start, self.node.end) >= 0
+        source = self.source
+        return source.origin is Origin.TEMPLATE and source.text.find(HOLE, self.node.start, self.node.end) >= 0
 
     def code_for(self, target: Source) -> str | None:
         """This expression on one line, spelt for another file of the module. None if it cannot go there."""
@@ -77,7 +78,7 @@ class Setting(NamedTuple):
         return changes(self.value.source, self.value.source.writer.remove([self.attribute]))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Section:
     """A block with its overrides, or an object that stands for a block."""
 
@@ -90,6 +91,11 @@ class Section:
     @property
     def whole(self) -> Value:
         return Value(self.layers[0].node, self.layers[0].source, self.module)
+
+    @property
+    def parts(self) -> list[Value]:
+        """The block and each of its overrides."""
+        return [Value(node, source, self.module) for source, node, _ in self.layers]
 
     def settings(self, name: str) -> list[Setting]:
         """Every place that sets this attribute; the last one wins."""
