@@ -1,6 +1,6 @@
 """The options that every command which runs the rules takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import click
@@ -17,8 +17,26 @@ def _split(_context: click.Context, _option: click.Parameter, values: tuple[str,
     return names or None
 
 
-def _names_option(flag: str, metavar: str, text: str) -> Callable[[Command], Command]:
-    return click.option(flag, multiple=True, metavar=metavar, callback=_split, help=text)
+def _rule_names() -> Iterable[str]:
+    from tfrewrite.rules.registry import RULES
+
+    return RULES
+
+
+def _acceptable_reasons() -> Iterable[str]:
+    from tfrewrite.eks.reasons import REASONS
+
+    return (name for name, reason in REASONS.items() if reason.level == "unsafe")
+
+
+def _names_option(
+    flag: str, metavar: str, text: str, known: Callable[[], Iterable[str]] = _rule_names
+) -> Callable[[Command], Command]:
+    def complete(_context: click.Context, _option: click.Parameter, typed: str) -> list[str]:
+        *given, last = typed.split(",")
+        return [",".join([*given, name]) for name in sorted(known()) if name.startswith(last) and name not in given]
+
+    return click.option(flag, multiple=True, metavar=metavar, callback=_split, shell_complete=complete, help=text)
 
 
 def rule_options(command: Command) -> Command:
@@ -28,7 +46,7 @@ def rule_options(command: Command) -> Command:
         _names_option("--extend-select", "RULE,...", "Run these rules as well."),
         _names_option("--ignore", "RULE,...", "Do not run these rules."),
         click.option("--unsafe-fixes/--no-unsafe-fixes", default=None, help="Also make the fixes that carry a risk."),
-        _names_option("--allow", "REASON,...", "Accept these risks, such as hosted-runner."),
+        _names_option("--allow", "REASON,...", "Accept these risks, such as hosted-runner.", _acceptable_reasons),
         click.option("--exclude", multiple=True, metavar="GLOB", help="Leave out these files; .gitignore syntax."),
         click.option("--kubernetes-version", metavar="X.Y", help="Report only the APIs that this release has removed."),
         click.option("--config", metavar="FILE", type=click.Path(), help="Use this tfrewrite.toml for every path."),

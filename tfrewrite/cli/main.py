@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from tfrewrite.cli import rewrite
+from tfrewrite.cli import explain, rewrite
 from tfrewrite.engine.options import UsageError
 from tfrewrite.version import __version__
 
@@ -23,7 +23,7 @@ def cli() -> None:
     """
 
 
-for command in (rewrite.diff, rewrite.fix, rewrite.check):
+for command in (rewrite.diff, rewrite.fix, rewrite.check, explain.explain):
     cli.add_command(command)
 
 
@@ -39,6 +39,8 @@ def main() -> None:
             _dispatch()
         finally:
             sys.stdout.flush()
+            # The last collection, as Python exits, would walk every cached tree for nothing.
+            gc.freeze()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except OSError as error:

@@ -10,7 +10,7 @@ from tfrewrite.cli.common import exit_status, options_from, rule_options
 from tfrewrite.cli.progress import with_progress
 from tfrewrite.engine.results import Mode, Report
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "sarif", "github", "markdown")
 
 
 def _command(name: str, mode: Mode, summary: str) -> click.Command:
@@ -22,9 +22,10 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
         from tfrewrite.engine.run import Run
         from tfrewrite.engine.workers import default_jobs
 
-        run = Run(paths or ["."], options_from(**rest), mode, jobs=jobs or default_jobs())
+        options, jobs = options_from(**rest), jobs or default_jobs()
+        run = Run(paths or ["."], options, mode, jobs=jobs, with_replacements=output_format == "sarif")
         reports = with_progress(run, len(run), "modules")
-        status = _show_text(reports, mode) if output_format == "text" else _show_json(Report.join(reports), mode)
+        status = _show_text(reports, mode) if output_format == "text" else _show_whole(reports, mode, output_format)
         sys.exit(exit_status(status, exit_zero))
 
     return command
@@ -63,12 +64,42 @@ def _show_patch(report: Report) -> None:
     sys.stdout.flush()
 
 
-def _show_json(report: Report, mode: Mode) -> int:
-    from tfrewrite.report import json_format
-    from tfrewrite.report.patch import patch_of
-
-    sys.stdout.write(json_format.render(report, patch_of(report.changes) if mode is Mode.DIFF else None))
+def _show_whole(reports: Iterable[Report], mode: Mode, output_format: str) -> int:
+    report = Report.join(reports)
+    # Whatever reads these formats expects UTF-8, whichever locale is set.
+    sys.stdout.buffer.write(_render(report, mode, output_format).encode())
+    if output_format in ("sarif", "markdown") and not sys.stdout.isatty():
+        _show_errors(report)
     return report.exit_status
+
+
+def _render(report: Report, mode: Mode, output_format: str) -> str:
+    match output_format:
+        case "sarif":
+            from tfrewrite.report import sarif
+
+            return sarif.render(report)
+        case "github":
+            from tfrewrite.report import github
+
+            return github.render(report, mode)
+        case "markdown":
+            from tfrewrite.report import markdown
+
+            return markdown.render(report, mode)
+        case _:
+            from tfrewrite.report import json_format
+            from tfrewrite.report.patch import patch_of
+
+            return json_format.render(report, patch_of(report.changes) if mode is Mode.DIFF else None)
+
+
+def _show_errors(report: Report) -> None:
+    """A job that sends its report to a file still says in its log why it failed."""
+    from tfrewrite.report.terminal import Style
+    from tfrewrite.report.text import render_error
+
+    sys.stderr.writelines(render_error(error, Style(sys.stderr)) for error in report.errors)
 
 
 diff = _command("diff", Mode.DIFF, "Print the fixes as a patch that `git apply` takes. Changes nothing.")

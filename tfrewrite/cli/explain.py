@@ -1,0 +1,77 @@
+"""`explain`: a rule, a reason, or the rules behind an error."""
+
+import sys
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from tfrewrite.report.passages import Passage
+
+
+def _complete(context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
+    from tfrewrite.eks.reasons import REASONS
+    from tfrewrite.rules.registry import RULES
+
+    return [] if context.params.get("words") else [it for it in sorted([*RULES, *REASONS]) if it.startswith(typed)]
+
+
+# An error that is pasted without quotes may hold words such as `-chdir`.
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.argument("words", metavar="[RULE | REASON | ERROR... | -]", nargs=-1, shell_complete=_complete)
+def explain(words: tuple[str, ...]) -> None:
+    """Explain a rule, a reason or an error message.
+
+    With no argument, lists the rules. With `-`, reads a whole log from standard input. Exits 1 if nothing matches.
+    """
+    import shutil
+
+    from tfrewrite.report import explanations
+    from tfrewrite.report.passages import as_text
+    from tfrewrite.report.terminal import Style
+
+    question = _read_log() if words == ("-",) else " ".join(words)
+    answer = _answer(question) if words else explanations.overview()
+    passages = answer or explanations.no_match(_nearest_names(question))
+    sys.stdout.write(as_text(passages, Style(sys.stdout), min(shutil.get_terminal_size((100, 0)).columns, 100)))
+    sys.exit(0 if answer else 1)
+
+
+def _read_log() -> str:
+    from tfrewrite.report.diagnosis import decode_log
+
+    if sys.stdin is None:
+        raise click.UsageError("standard input is closed")
+    if sys.stdin.isatty():
+        sys.stderr.write("Paste the error, then press Ctrl-D.\n")
+    return decode_log(sys.stdin.buffer.read())
+
+
+def _answer(question: str) -> "list[Passage]":
+    from tfrewrite.eks.reasons import REASONS
+    from tfrewrite.report import explanations
+    from tfrewrite.report.diagnosis import suspects_for
+    from tfrewrite.rules.registry import RULES
+
+    name = _as_name(question)
+    if name in RULES:
+        return explanations.about_rule(RULES[name])
+    if name in REASONS:
+        return explanations.about_reason(REASONS[name])
+    suspects = suspects_for(question)
+    return explanations.about_error(suspects) if suspects else []
+
+
+def _nearest_names(question: str) -> list[str]:
+    from difflib import get_close_matches
+
+    from tfrewrite.eks.reasons import REASONS
+    from tfrewrite.rules.registry import RULES
+
+    name = _as_name(question)
+    misspelt = get_close_matches(name, [*RULES, *REASONS], 1, 0.75)
+    return misspelt or [rule for rule in RULES if len(name) > 2 and name in rule]
+
+
+def _as_name(question: str) -> str:
+    return "-".join(question[:100].lower().replace("_", " ").split())

@@ -1,0 +1,60 @@
+"""From a pasted error or a whole log to the rules that can cause it."""
+
+import codecs
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from tfrewrite.rules.base import Rule
+from tfrewrite.rules.registry import RULES
+
+# The little-endian mark of UTF-32 begins with that of UTF-16, so it is tried first.
+_ENCODINGS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_COLOUR = re.compile(r"(?:\x1b|\^\[|\\u001[bB]|\\x1[bB]|\\033|\\e|\u241b)\[[0-9;?]*[A-Za-z]")
+_JSON_LINE_BREAK = re.compile(r"\\+[nrt]")
+_BOX_LINE = "\N{BOX DRAWINGS LIGHT VERTICAL}"
+_TIME_STAMP = r"\[?[\d/TZ -]{0,11}\d\d:\d\d:\d\d[\d.,Z+:-]*\]?(?: +STD(?:OUT|ERR) +(?:\[[^\]\n]*\] +)?\w+:)?"
+_MARGIN = re.compile(rf"^(?:[^\n{_BOX_LINE}]*+{_BOX_LINE}|{_TIME_STAMP}|[ \t]*+[>|?]++)", re.MULTILINE)
+_BETWEEN_WORDS = re.compile(r"[^!-{}~]+")
+
+
+class Suspect(NamedTuple):
+    rule: Rule
+    phrases: tuple[str, ...]
+    """The parts of the error that point to it."""
+
+
+def decode_log(data: bytes) -> str:
+    """The known errors are ASCII, so a wrong guess at any other byte does no harm."""
+    encoding = next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
+    # Dropping NULs reads UTF-16 and UTF-32 that have no mark.
+    return data.decode(encoding, "replace").replace("\0", "")
+
+
+def suspects_for(log: str) -> list[Suspect]:
+    """Best first: a phrase counts for less the more rules share it, and a rule's first pattern is its hallmark."""
+    text = _unwrapped(log)
+    shared_by = Counter(pattern for rule in RULES.values() for pattern in rule.explanation.errors)
+    found = {pattern: match[0] for pattern in shared_by if (match := re.search(pattern, text))}
+    ranked = []
+    for rule in RULES.values():
+        if patterns := [pattern for pattern in rule.explanation.errors if pattern in found]:
+            weight = sum(1 / shared_by[pattern] for pattern in patterns)
+            rank = (-weight, not rule.on_by_default, rule.explanation.errors.index(patterns[0]))
+            ranked.append((rank, Suspect(rule, tuple(dict.fromkeys(found[pattern] for pattern in patterns)))))
+    return [suspect for _, suspect in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def _unwrapped(log: str) -> str:
+    """The log as one line of printable ASCII, twice: with its left margin cut off, and whole.
+
+    A margin of time stamps would split a wrapped message. But in a log that was pasted as one line,
+    what looks like the margin is part of the message.
+    """
+    text = _JSON_LINE_BREAK.sub("\n", _COLOUR.sub("", log)).replace('\\"', '"')
+    return "\n".join(_BETWEEN_WORDS.sub(" ", reading) for reading in (_MARGIN.sub("", text), text))

@@ -1,0 +1,58 @@
+"""`--format github`: workflow commands, which GitHub Actions shows as annotations."""
+
+import secrets
+
+from tfrewrite.engine.results import Finding, Mode, Report
+from tfrewrite.report.for_logs import patch_to_read, place, summary_lines
+from tfrewrite.report.terminal import on_one_line, printable
+
+_IN_MESSAGES = {"%": "%25", "\n": "%0A"}
+_MESSAGE_ESCAPES = str.maketrans(_IN_MESSAGES)
+_PROPERTY_ESCAPES = str.maketrans(_IN_MESSAGES | {":": "%3A", ",": "%2C"})
+
+
+def render(report: Report, mode: Mode) -> str:
+    lines = [
+        *(_annotation("error", "tfrewrite", it.path, it.message, it.line, it.column) for it in report.errors),
+        *(_finding(finding) for finding in report.findings if not finding.applied),
+        *(_annotation("notice", "tfrewrite", note.path, note.message) for note in report.notes),
+        *(_folded("Patch", patch_to_read(report)) if mode is Mode.DIFF and report.changes else ()),
+        *summary_lines(report, mode),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _finding(finding: Finding) -> str:
+    # GitHub takes columns only within one line.
+    is_one_line = finding.end_line == finding.line
+    how = "\n`tfrewrite fix` makes this change." if finding.fix == "safe" else ""
+    return _annotation(
+        "error",
+        f"tfrewrite ({finding.rule})",
+        finding.path,
+        f"{finding.message}\n{finding.help}{how}",
+        finding.line,
+        finding.column if is_one_line else None,
+        endLine=finding.end_line,
+        endColumn=finding.end_column if is_one_line else None,
+    )
+
+
+def _annotation(
+    level: str, title: str, path: str, message: str, line: int | None = None, col: int | None = None, **end: int | None
+) -> str:
+    properties = {"title": title, "file": path, "line": line, "col": col, **end}
+    listed = ",".join(
+        f"{name}={printable(str(value)).translate(_PROPERTY_ESCAPES)}"
+        for name, value in properties.items()
+        if value is not None
+    )
+    # The log shows the message alone, so that has the place too.
+    text = printable(f"{on_one_line(place(path, line, col))}: {message}")
+    return f"::{level} {listed}::{text.translate(_MESSAGE_ESCAPES)}"
+
+
+def _folded(title: str, text: str) -> list[str]:
+    """The runner would obey a line of the text that looks like a command, so commands are paused."""
+    token = secrets.token_hex(16)
+    return [f"::group::{title}", f"::stop-commands::{token}", text.removesuffix("\n"), f"::{token}::", "::endgroup::"]

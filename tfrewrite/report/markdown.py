@@ -1,0 +1,39 @@
+"""`--format markdown`: for a job summary or a comment on a pull request."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tfrewrite.engine.results import Finding, Mode, Report
+from tfrewrite.report.for_logs import patch_to_read, place, summary_lines
+from tfrewrite.report.markup import code, code_block, prose
+
+_LEVELS = {"safe": "safe fix", "unsafe": "unsafe fix", "none": "no automatic fix"}
+_HCL_BLOCK = re.compile(r'^(\w+ "[^"\n]*" \{\n.*?^\})$', re.MULTILINE | re.DOTALL)
+
+
+def render(report: Report, mode: Mode) -> str:
+    sections = {
+        "Errors": _list(f"{code(place(it.path, it.line, it.column))} {prose(it.message)}" for it in report.errors),
+        "Findings": _list("\n\n".join([_headline(it), *_help(it.help)]) for it in report.findings if not it.applied),
+        "Fixed": _list(_headline(finding) for finding in report.findings if finding.applied),
+        "Notes": _list(f"{code(note.path)} {prose(note.message)}" for note in report.notes),
+        "Patch": code_block(patch_to_read(report), "diff") if mode is Mode.DIFF and report.changes else "",
+    }
+    parts = ["## tfrewrite", prose(" ".join(summary_lines(report, mode)))]
+    parts += [f"### {title}\n\n{body}" for title, body in sections.items() if body]
+    return "\n\n".join(parts) + "\n"
+
+
+def _headline(finding: Finding) -> str:
+    level = _LEVELS[finding.fix] + (f": {', '.join(finding.reasons)}" if finding.reasons else "")
+    where = code(place(finding.path, finding.line, finding.column))
+    return f"{where} **{finding.rule}** ({level}): {prose(finding.message)}"
+
+
+def _help(text: str) -> Iterator[str]:
+    for index, part in enumerate(_HCL_BLOCK.split(text)):
+        yield from [code_block(part, "hcl")] if index % 2 else map(prose, filter(str.strip, part.split("\n")))
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join("- " + re.sub(r"\n(?=.)", "\n  ", item) for item in items)

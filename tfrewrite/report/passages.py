@@ -1,0 +1,80 @@
+"""tfrewrite's own longer texts, written once and shown in a terminal or as Markdown."""
+
+import io
+import re
+import textwrap
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from tfrewrite.report.markup import code_block, prose
+from tfrewrite.report.terminal import Style
+
+
+class Heading(NamedTuple):
+    text: str
+    depth: int = 0
+
+
+class Code(NamedTuple):
+    text: str
+    language: str
+
+
+class Terms(NamedTuple):
+    """Names, each with what it means."""
+
+    meanings: dict[str, str]
+    page: str = ""
+    """The page of the manual that has a heading for each name."""
+
+
+Passage = str | Heading | Code | Terms
+
+_CODE_SPAN = re.compile(r"`[^`]+`")
+_GLUE = "\N{NO-BREAK SPACE}"
+
+
+def as_text(passages: Iterable[Passage], style: Style | None = None, width: int = 100) -> str:
+    style, parts = style or Style(io.StringIO()), []
+    for passage in passages:
+        match passage:
+            case Heading(text, _):
+                parts.append(style(text, "bold"))
+            case Code(text, _):
+                parts.append(textwrap.indent(text.rstrip("\n"), "    "))
+            case Terms(meanings, _):
+                parts.append(_columns(meanings, style, width))
+            case _:
+                parts.append("\n".join(_wrap(passage, width)))
+    return "\n\n".join(parts) + "\n"
+
+
+def as_markdown(passages: Iterable[Passage], level: int = 1, with_links: bool = False) -> str:
+    parts = []
+    for passage in passages:
+        match passage:
+            case Heading(text, depth):
+                parts.append(f"{'#' * (level + depth)} {prose(text)}")
+            case Code(text, language):
+                parts.append(code_block(text, language))
+            case Terms(meanings, page):
+                term = "[`{0}`]({1}#{0})" if with_links and page else "`{0}`"
+                parts.append("\n".join(f"- {term.format(name, page)}: {prose(it)}" for name, it in meanings.items()))
+            case _:
+                parts.append(prose(passage))
+    return "\n\n".join(parts) + "\n"
+
+
+def _columns(meanings: dict[str, str], style: Style, width: int) -> str:
+    margin = max(map(len, meanings), default=0) + 4
+    return "\n".join(
+        style(f"  {name}".ljust(margin), "cyan") + ("\n" + " " * margin).join(_wrap(meaning, width - margin))
+        for name, meaning in meanings.items()
+    )
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Commands and messages in backquotes stay on one line, so that they can be copied and searched for."""
+    glued = _CODE_SPAN.sub(lambda span: span[0].replace(" ", _GLUE), text)
+    lines = textwrap.wrap(glued, max(width, 30), break_long_words=False, break_on_hyphens=False)
+    return [line.replace(_GLUE, " ") for line in lines]
