@@ -1,0 +1,1 @@
+"""The public API, as views that stay the same when the tree and the engine change."""
