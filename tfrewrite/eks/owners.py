@@ -216,4 +216,5 @@ def _same_account(lookup: Section, fact: Fact) -> bool:
     if own == (None, None):
         return True
     default = next((block.value("region") for block in provider_blocks(lookup.module, name.label).get(name, [])), None)
-    return same_value(*(region if is_set(region) else default for region in own))
+    ours, theirs = (region if is_set(region) else default for region in own)
+    return same_value(ours, theirs)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -35,12 +35,20 @@ class Job(NamedTuple):
 class Discovery:
     """With a `boundary`, nothing outside that directory is written, or read as configuration."""
 
-    def __init__(self, paths: Sequence[str], options: Options, base: str, jobs: int, boundary: str | None) -> None:
+    def __init__(
+        self,
+        paths: Sequence[str],
+        options: Options,
+        base: str,
+        jobs: int,
+        boundary: str | None,
+        meanwhile: Callable[[], object],
+    ) -> None:
         self.tree = Tree()
         self.errors = list[InputError]()
         self.notes = list[tuple[str, str]]()
         self.jobs = list[Job]()
-        self._workers, self._boundary = jobs, boundary
+        self._workers, self._boundary, self._meanwhile = jobs, boundary, meanwhile
         self._exclusion = Exclusion(self.tree)
         self._named: dict[str, dict[str, str]] = {}
         """For each directory that was asked for, its files that were, and the path that asked."""
@@ -88,7 +96,9 @@ class Discovery:
             return found._replace(declared=frozenset(filter(_is_ours, found.declared)))
 
         workers = min(self._workers, len(directories) // _DIRECTORIES_PER_WORKER)
-        surveys = list(in_parallel(look, directories, workers, on_death=look))
+        surveys = list(
+            in_parallel(look, directories, workers, on_death=look, batch_limit=500, meanwhile=self._meanwhile)
+        )
         for each in surveys:
             self.tree.note_calls(each)
         return surveys

@@ -10,9 +10,10 @@ from tfrewrite.engine.discovery import Job
 from tfrewrite.engine.inspection import Key
 from tfrewrite.engine.planning import Plan, Tracked
 from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
-from tfrewrite.engine.verification import VerificationError, verify
+from tfrewrite.engine.verification import VerificationError, hcl2_reads, verify
 from tfrewrite.engine.writing import Transaction, fingerprint
 from tfrewrite.hcl.errors import Lines
+from tfrewrite.hcl.parser import parse
 from tfrewrite.rules.base import Finding
 from tfrewrite.rules.registry import RULES
 from tfrewrite.terraform.files import InputError
@@ -22,9 +23,16 @@ from tfrewrite.terraform.workspace import Workspace
 _OUR_BUG = "this is a bug in tfrewrite, and nothing in this module was changed; please report it"
 
 
-def do_job(job: Job, workspace: Workspace, mode: Mode, base: str, with_replacements: bool) -> Outcome:
+def warm_up(mode: Mode) -> None:
+    """Load the parsers' tables."""
+    parse("")
+    if mode is not Mode.CHECK:
+        hcl2_reads("")
+
+
+def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements: bool) -> Outcome:
     try:
-        plan = Plan(job, workspace)
+        plan = Plan(job, draft)
         describer = _Describer(plan, base, with_replacements)
         try:
             plan.run(findings_only=mode is Mode.CHECK)

@@ -31,10 +31,10 @@ class Tracked(NamedTuple):
 class Plan:
     """With `findings_only`, it stops as soon as no finding's level can depend on another's fix."""
 
-    def __init__(self, job: Job, workspace: Workspace) -> None:
+    def __init__(self, job: Job, draft: Workspace) -> None:
         self.job, self.silencer = job, Silencer()
-        self.original = self.workspace = workspace.draft()
-        self.original_views = self.views = views_of(job, self.workspace)
+        self.original = self.workspace = draft
+        self.views = views_of(job, self.workspace)
         self.first = Inspection(job, self.views, self.silencer)
         self.tracked: dict[Key, Tracked] = {}
         self.before: dict[str, str] = {}

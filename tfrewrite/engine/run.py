@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from tfrewrite.engine.describing import describe_error, relative
-from tfrewrite.engine.discovery import Discovery
+from tfrewrite.engine.discovery import Discovery, Job
 from tfrewrite.engine.options import Options
 from tfrewrite.engine.results import Mode, Note, Outcome, Report
 from tfrewrite.engine.workers import in_parallel
@@ -35,7 +35,9 @@ class Run:
     ) -> None:
         self._mode, self._jobs, self._with_replacements = mode, jobs, with_replacements
         self._base = os.path.realpath(base)
-        self._found = Discovery(paths, options, self._base, jobs, boundary and os.path.realpath(boundary))
+        self._found = Discovery(
+            paths, options, self._base, jobs, boundary and os.path.realpath(boundary), self._load_rules
+        )
 
     def __len__(self) -> int:
         """How many reports it will give."""
@@ -67,20 +69,38 @@ class Run:
                 )
                 yield directory, message
 
+    def _load_rules(self) -> None:
+        """Before forking, so that it is done once and not by every worker."""
+        from tfrewrite.engine.outcome import warm_up
+
+        warm_up(self._mode)
+
     def _do_jobs(self) -> Iterator[Outcome]:
         # The parser and the rules take longer to load than a run with no work takes in all.
+        from tfrewrite.engine.copies import Copies, signature_of
         from tfrewrite.engine.outcome import do_job, failed
         from tfrewrite.terraform.terragrunt import Terragrunt
         from tfrewrite.terraform.workspace import Workspace
 
         tree, jobs, base = self._found.tree, self._found.jobs, self._base
         workspace = Workspace(tree, Terragrunt(tree, tree.other_hcl_files()))
-        return in_parallel(
-            lambda job: do_job(job, workspace, self._mode, base, self._with_replacements),
-            jobs,
-            min(self._jobs, len(jobs) // _JOBS_PER_WORKER),
-            on_death=lambda job: failed(job, base, "the worker process died, so this module was not done"),
-        )
+        workers = min(self._jobs, len(jobs) // _JOBS_PER_WORKER)
+        if workers > 1:
+            self._load_rules()
+        copies = Copies(base)
+
+        def work(job: Job) -> Outcome:
+            draft = workspace.draft()
+            signature = signature_of(job, draft)
+            if (outcome := copies.recall(signature, job)) is None:
+                outcome = do_job(job, draft, self._mode, base, self._with_replacements)
+                copies.keep(signature, outcome, draft)
+            return outcome
+
+        def died(job: Job) -> Outcome:
+            return failed(job, base, "the worker process died, so this module was not done")
+
+        return in_parallel(work, jobs, workers, died)
 
 
 def settle(outcome: Outcome, base: str) -> Report:

@@ -68,13 +68,13 @@ def _second_opinion(old: Document, new: Document) -> str | None:
     """python-hcl2 must read each changed block, unless it could not read what the block was before."""
     was, now = set(_blocks(old)), set(_blocks(new))
     for address, text in now - was:
-        if not _hcl2_reads(text) and all(_hcl2_reads(earlier) for same, earlier in was - now if same == address):
+        if not hcl2_reads(text) and all(hcl2_reads(earlier) for same, earlier in was - now if same == address):
             return f"python-hcl2 cannot read the new `{' '.join(address)}` block"
     return None
 
 
 @lru_cache(maxsize=512)
-def _hcl2_reads(block: str) -> bool:
+def hcl2_reads(block: str) -> bool:
     import hcl2
     from lark import LarkError
 

@@ -3,6 +3,7 @@
 Unlike the standard pools, it knows which items a dead worker held, and its workers end when it does.
 """
 
+import gc
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_BATCH = 16
 _BATCHES_AHEAD = 8
 
 
@@ -25,15 +25,21 @@ def default_jobs() -> int:
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], jobs: int, on_death: Callable[[Item], Result]
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    jobs: int,
+    on_death: Callable[[Item], Result],
+    *,
+    batch_limit: int = 100,
+    meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result]:
+    """`meanwhile` runs here once the workers have started, if there are any."""
     if jobs < 2 or not hasattr(os, "fork"):
         yield from map(work, items)
         return
     from multiprocessing.connection import wait
 
-    size = max(1, min(_MAX_BATCH, len(items) // (4 * jobs)))
-    batches = [range(start, min(start + size, len(items))) for start in range(0, len(items), size)]
+    batches = _batches(len(items), jobs, batch_limit)
     workers: dict[Connection, BaseProcess] = {}
     busy: dict[Connection, int] = {}
     done: dict[int, list[Result]] = {}
@@ -47,6 +53,9 @@ def in_parallel(
                     with suppress(OSError):
                         pipe.send(batches[sent])
                     busy[pipe], sent = sent, sent + 1
+                if meanwhile:
+                    meanwhile()
+                    meanwhile = None
                 ready = wait(list(busy))
                 for pipe in [pipe for pipe in busy if pipe in ready]:
                     number = busy.pop(pipe)
@@ -62,6 +71,16 @@ def in_parallel(
             process.kill()
         for process in workers.values():
             process.join()
+
+
+def _batches(count: int, jobs: int, limit: int) -> list[range]:
+    """Long runs first, since neighbours share files; ever shorter ones, so that the workers end together."""
+    batches, start = [], 0
+    while start < count:
+        size = max(1, min(limit, (count - start) // (2 * jobs)))
+        batches.append(range(start, start + size))
+        start += size
+    return batches
 
 
 def _start(
@@ -82,8 +101,11 @@ def _start(
             while True:
                 theirs.send([work(items[index]) for index in theirs.recv()])
 
+    # A collection in the worker would write to, and so copy, every page that it shares with us.
+    gc.freeze()
     process = context.Process(target=serve, daemon=True)
     process.start()
+    gc.unfreeze()
     theirs.close()
     workers[ours] = process
     return ours

@@ -7,11 +7,12 @@ unit that runs it. Each is a *view*, and a fix must be right in all of them.
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
 from tfrewrite.terraform.files import CONFIGURATION, InputError, is_other_hcl, read_text
+from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.module import Module, Surroundings, UnreadTemplate
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.survey import local_source
@@ -22,6 +23,7 @@ from tfrewrite.terraform.values import Section
 from tfrewrite.terraform.versions import Versions
 
 _SPELLING = r"\.git\b|[:/]"
+_templates = lru_cache(maxsize=64)(templates_in)
 
 
 class Workspace:
@@ -31,24 +33,39 @@ class Workspace:
         """What each file held, by real path. Only a draft keeps these."""
         self._sources: dict[tuple[str, str], Source] = {}
         self._evidence = evidence
-        # Bounded, so that memory does not grow with the number of modules.
-        self._neighbours = lru_cache(maxsize=32)(self.views)
-        self._templates = lru_cache(maxsize=256)(templates_in)
+        self._outside = set[str]()
+
+    @lazy
+    def _neighbours(self) -> Callable[[str], list[Module]]:
+        """Bounded, so that memory does not grow with the number of modules."""
+        return lru_cache(maxsize=32)(self.views)
 
     def draft(self, texts: Mapping[str, str] | None = None) -> "Workspace":
         """A workspace for the modules being fixed, which reads each file once. `texts` replace files."""
         draft = Workspace(self.tree, self.terragrunt, self._evidence or self)
+        draft._outside = self._outside if self._evidence else set()
         draft.texts = {**self.texts, **(texts or {})}
         draft._sources = {key: source for key, source in self._sources.items() if key[0] not in (texts or ())}
         return draft
+
+    def text(self, path: str) -> str:
+        if path not in self.texts:
+            self.texts[path] = read_text(path)
+        return self.texts[path]
+
+    @property
+    def looked_outside(self) -> bool:
+        """Whether this draft, or one made from it, asked for anything beyond the files of its own directories."""
+        return bool(self._outside)
+
+    def look_outside(self, path: str) -> None:
+        self._outside.add(path)
 
     def source(self, path: str, name: str) -> Source:
         if self._evidence is None:
             return Source.of_file(path, name, read_text(path))
         if (path, name) not in self._sources:
-            if path not in self.texts:
-                self.texts[path] = read_text(path)
-            self._sources[path, name] = Source.of_file(path, name, self.texts[path])
+            self._sources[path, name] = Source.of_file(path, name, self.text(path))
         return self._sources[path, name]
 
     def views(self, directory: str) -> list[Module]:
@@ -81,8 +98,8 @@ class Workspace:
 
     def templates(self, host: Source) -> list[Template]:
         if self.texts.get(host.path, host.text) is not host.text:
-            return self._templates(self.source(host.path, host.name))
-        return (self._evidence or self)._templates(host)
+            return _templates(self.source(host.path, host.name))
+        return _templates(host)
 
     def calls_to(self, directory: str) -> list[Section]:
         """The `module` blocks, anywhere under the roots, whose source is this directory."""
@@ -103,10 +120,11 @@ class Workspace:
                     return Module(self, view.directory, sources, call=call)
         return None
 
-    @staticmethod
-    def directory_called(call: Section) -> str | None:
-        source = call.literal("source")
-        return local_source(call.module.directory, source) if source else None
+    def directory_called(self, call: Section) -> str | None:
+        directory = local_source(call.module.directory, call.literal("source") or "")
+        if directory:
+            self.look_outside(directory)
+        return directory
 
     def possible_surroundings(self, directory: str) -> list[Module]:
         """The templates of each unit that might run this directory, as a module with no files of its own."""

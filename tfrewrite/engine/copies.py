@@ -1,0 +1,90 @@
+"""Environments are often exact copies of each other. One that stands alone is planned once.
+
+A module stands alone when nothing outside its directory has a say in what is safe.
+"""
+
+import os
+from collections.abc import Hashable
+from typing import NamedTuple, TypeVar
+
+from tfrewrite.engine.describing import relative
+from tfrewrite.engine.discovery import Job
+from tfrewrite.engine.results import FileChange, Finding, Note, Outcome, Replacement
+from tfrewrite.engine.writing import Transaction
+from tfrewrite.terraform.files import TESTS, VARIABLES, InputError, is_other_hcl
+from tfrewrite.terraform.workspace import Workspace
+
+Placed = TypeVar("Placed", Finding, Note, FileChange, Replacement)
+
+_MAX_KEPT_CHARACTERS = 4 << 20
+
+
+class _Known(NamedTuple):
+    outcome: Outcome
+    size: int
+
+
+class Copies:
+    def __init__(self, base: str) -> None:
+        self._base = base
+        self._known: dict[Hashable, _Known] = {}
+        self._size = 0
+
+    def recall(self, signature: Hashable, job: Job) -> Outcome | None:
+        known = self._known.pop(signature, None)
+        if known is None:
+            return None
+        self._known[signature] = known
+        return self._moved(known.outcome, job.directories[0])
+
+    def keep(self, signature: Hashable, outcome: Outcome, draft: Workspace) -> None:
+        if signature is None or outcome.report.errors or draft.looked_outside:
+            return
+        size = 1000 + sum(map(len, draft.texts.values()))
+        self._known[signature] = _Known(outcome, size)
+        self._size += size
+        while self._size > _MAX_KEPT_CHARACTERS:
+            self._size -= self._known.pop(next(iter(self._known))).size
+
+    def _moved(self, outcome: Outcome, new: str) -> Outcome:
+        def inside(path: str) -> str:
+            return os.path.join(new, os.path.basename(path))
+
+        def move(items: tuple[Placed, ...]) -> tuple[Placed, ...]:
+            return tuple(item._replace(path=relative(inside(item.path), self._base)) for item in items)
+
+        def move_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+            return tuple(finding._replace(replacements=move(finding.replacements)) for finding in move(findings))
+
+        report, transaction, once_written = outcome
+        report = report._replace(
+            findings=move_findings(report.findings), notes=move(report.notes), changes=move(report.changes)
+        )
+        if transaction:
+            transaction = Transaction(
+                [(inside(path), text) for path, text in transaction.steps],
+                {inside(path): text for path, text in transaction.before.items()},
+                {inside(path): fingerprint for path, fingerprint in transaction.evidence.items()},
+                dict.fromkeys([new], *transaction.listed.values()),
+            )
+        return Outcome(report, transaction, move_findings(once_written))
+
+
+def signature_of(job: Job, draft: Workspace) -> Hashable:
+    """All that the plan of a module which stands alone rests on. None for any other module."""
+    directory, tree, terragrunt = job.directories[0], draft.tree, draft.terragrunt
+    listing = tree.listing(directory)
+    if len(job.directories) > 1 or listing.links or ".terraform" in listing.hidden or directory in tree.callers:
+        return None
+    if any(map(is_other_hcl, listing.files)) or terragrunt.running(directory) or terragrunt.possibly_running(directory):
+        return None
+    if listing.directories and any(
+        os.path.dirname(path) != directory for path in tree.side_files(directory, (*VARIABLES, *TESTS))
+    ):
+        return None
+    paths = [listing.real_path(directory, name) for name in listing.files]
+    try:
+        contents = [(draft.text(path), path in job.reported, path in job.editable) for path in paths]
+    except InputError:
+        return None
+    return listing.files, tuple(contents), repr(job.settings.options), tree.uses_atlantis(directory)
