@@ -1,6 +1,5 @@
 """From a pasted error or a whole log to the rules that can cause it."""
 
-import codecs
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -8,15 +7,11 @@ from typing import NamedTuple
 from tfrewrite.rules.base import Rule
 from tfrewrite.rules.registry import RULES
 
-# The little-endian mark of UTF-32 begins with that of UTF-16, so it is tried first.
-_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_COLOUR = re.compile(r"(?:\x1b|\^\[|\\u001[bB]|\\x1[bB]|\\033|\\e|\u241b)\[[0-9;?]*[A-Za-z]")
-_JSON_LINE_BREAK = re.compile(r"\\+[nrt]")
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_SAMPLE_BYTES = 1 << 16
+_COLOUR = re.compile(r"(?:\x1b|\^\[|\\x1[bB]|\\033|\\e|\u241b)\[[0-9;?]*[A-Za-z]")
+_JSON_CHARACTER = re.compile(r"\\u([0-9a-fA-F]{4})")
+_JSON_LINE_BREAK = re.compile(r"\\[nrt]")
 _BOX_LINE = "\N{BOX DRAWINGS LIGHT VERTICAL}"
 _TIME_STAMP = r"\[?[\d/TZ -]{0,11}\d\d:\d\d:\d\d[\d.,Z+:-]*\]?(?: +STD(?:OUT|ERR) +(?:\[[^\]\n]*\] +)?\w+:)?"
 _MARGIN = re.compile(rf"^(?:[^\n{_BOX_LINE}]*+{_BOX_LINE}|{_TIME_STAMP}|[ \t]*+[>|?]++)", re.MULTILINE)
@@ -30,10 +25,13 @@ class Suspect(NamedTuple):
 
 
 def decode_log(data: bytes) -> str:
-    """The known errors are ASCII, so a wrong guess at any other byte does no harm."""
-    encoding = next((name for mark, name in _ENCODINGS if data.startswith(mark)), "utf-8")
-    # Dropping NULs reads UTF-16 and UTF-32 that have no mark.
-    return data.decode(encoding, "replace").replace("\0", "")
+    """The known errors are ASCII, so the right encoding is the one that reads the most of it."""
+    sample = data[:_SAMPLE_BYTES]
+
+    def words_read(encoding: str) -> int:
+        return len(re.findall("[A-Za-z]{3}", sample.decode(encoding, "replace")))
+
+    return data.decode(max(_ENCODINGS, key=words_read), "replace")
 
 
 def suspects_for(log: str) -> list[Suspect]:
@@ -56,5 +54,6 @@ def _unwrapped(log: str) -> str:
     A margin of time stamps would split a wrapped message. But in a log that was pasted as one line,
     what looks like the margin is part of the message.
     """
-    text = _JSON_LINE_BREAK.sub("\n", _COLOUR.sub("", log)).replace('\\"', '"')
+    text = _JSON_CHARACTER.sub(lambda escape: chr(int(escape[1], 16)), log)
+    text = _JSON_LINE_BREAK.sub("\n", _COLOUR.sub("", text)).replace('\\"', '"')
     return "\n".join(_BETWEEN_WORDS.sub(" ", reading) for reading in (_MARGIN.sub("", text), text))

@@ -1,0 +1,172 @@
+import json
+import re
+import shlex
+import textwrap
+
+import pytest
+from click.testing import CliRunner
+
+from tests.e2e.lab.scenario import load_scenarios
+from tests.support import FIXABLE
+from tfrewrite.cli.main import cli
+from tfrewrite.eks.reasons import REASONS
+from tfrewrite.rules.registry import RULES
+
+SEEN_WITH_REAL_TERRAFORM = [
+    ("Error: Unauthorized", "static-token"),
+    ("Error: Unauthorized", "exec-identity"),
+    ("Error: Unauthorized", "ambient-kubeconfig"),
+    ("Kubernetes cluster unreachable: the server has asked for the client to provide credentials", "static-token"),
+    ("decoding stdout: couldn't get version/kind", "output-json"),
+    ("exec plugin: invalid apiVersion", "exec-api-version"),
+    ('Get "http://localhost/api/v1/namespaces/default"', "data-indirection"),
+    ("Kubernetes cluster unreachable: invalid configuration: no configuration has been provided", "data-indirection"),
+    ("cannot re-use a name that is still in use", "data-indirection"),
+    ('User "system:anonymous" cannot get resource "configmaps"', "static-token"),
+    ('User "system:anonymous" cannot get resource "configmaps"', "data-indirection"),
+    ('An argument named "load_config_file" is not expected here.', "ambient-kubeconfig"),
+]
+CURES = [scenario for scenario in load_scenarios() if scenario.name.startswith("cure-")]
+MESSAGE = "Error: Kubernetes cluster unreachable: the server has asked for the client to provide credentials"
+
+
+def explain(*words, log=None):
+    return CliRunner().invoke(cli, ["explain", *words], input=log, catch_exceptions=False)
+
+
+def suspects(result):
+    return [line for line in result.output.splitlines() if line in RULES]
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def wrapped(margin="", width=30):
+    return "".join(f"{margin}{line}\n" for line in ["Plan: 1 to add.", *textwrap.wrap(MESSAGE, width), "with x"])
+
+
+def test_no_argument_lists_the_rules():
+    result = explain()
+    assert result.exit_code == 0
+    assert all(f"{name} {rule.summary}" in squeezed(result.output) for name, rule in RULES.items())
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_rule(name):
+    result, explanation = explain(name), RULES[name].explanation
+    assert result.exit_code == 0
+    for part in (explanation.symptom, explanation.cause, explanation.before, explanation.after, explanation.not_safe):
+        assert squeezed(part) in squeezed(result.output)
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_before_becomes_after(project, name):
+    project.write(RULES[name].explanation.before).fix(select=(name,), unsafe_fixes=True)
+    assert project.read() == RULES[name].explanation.after
+
+
+@pytest.mark.parametrize("name", REASONS)
+def test_a_reason(name):
+    output, reason = squeezed(explain(name).output), REASONS[name]
+    assert f"{name} {reason.why} {reason.advice}" in output
+    assert (f"--allow {name}" in output) == (reason.level == "unsafe")
+
+
+def test_no_name_is_both_a_rule_and_a_reason():
+    assert not RULES.keys() & REASONS.keys()
+
+
+@pytest.mark.parametrize("words", [["Static_Token"], ["static", "token"]])
+def test_a_name_may_be_spelt_loosely(words):
+    assert explain(*words).output == explain("static-token").output
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("statik-token", "static-token"), ("hosted-runer", "hosted-runner"), ("json", "output-json")]
+)
+def test_a_near_miss_gets_a_suggestion(typed, meant):
+    result = explain(typed)
+    assert result.exit_code == 1
+    assert f"Did you mean `tfrewrite explain {meant}`" in result.output
+
+
+@pytest.mark.parametrize(("message", "rule"), SEEN_WITH_REAL_TERRAFORM)
+def test_a_real_message_leads_to_its_rule(message, rule):
+    result = explain(message)
+    assert result.exit_code == 0
+    assert rule in suspects(result)
+
+
+@pytest.mark.parametrize("scenario", CURES, ids=lambda scenario: scenario.name)
+def test_each_scenario_leads_to_the_rule_that_cures_it(scenario):
+    found = suspects(explain("-", log="\n".join(scenario.errors)))
+    assert scenario.fixes[0] in found
+    assert found[0] == scenario.fixes[0] or scenario.errors == ["Error: Unauthorized"]
+
+
+def test_the_commonest_cause_comes_first():
+    assert suspects(explain("Unauthorized"))[0] == "static-token"
+
+
+def test_words_without_quotes_may_look_like_options():
+    assert "static-token" in suspects(explain("terraform", "-chdir=eks", "apply", "--help", *MESSAGE.split()))
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        pytest.param(wrapped(), id="wrapped"),
+        pytest.param(wrapped("│ "), id="box"),
+        pytest.param(wrapped("\x1b[31m│\x1b[0m \x1b[0m").replace("client", "\x1b[1mclient\x1b[0m"), id="colours"),
+        pytest.param(wrapped("^[[31m│^[[0m ^[[0m"), id="colours spelt out"),
+        pytest.param(wrapped("│ ").replace("\n", "\r\n"), id="crlf"),
+        pytest.param(wrapped("│ ").replace("\n", " "), id="pasted as one line"),
+        pytest.param(wrapped("| "), id="ascii box"),
+        pytest.param(wrapped("> "), id="quoted"),
+        pytest.param(wrapped("2025-03-04T05:06:07.1234567Z "), id="github actions"),
+        pytest.param(wrapped("[2025-03-04T05:06:07.123Z] "), id="jenkins"),
+        pytest.param(wrapped("deploy\tRun terraform\t2025-03-04T05:06:07Z │ "), id="gh run view"),
+        pytest.param(wrapped("05:06:07.123 STDERR [eks] terraform: "), id="terragrunt"),
+        pytest.param(json.dumps({"detail": wrapped("\x1b[31m│\x1b[0m ")}), id="json"),
+        pytest.param(wrapped("│ ").encode().decode("cp437"), id="mojibake"),
+        pytest.param(b"\x80\xff\0" + wrapped().encode(), id="binary noise"),
+        *(
+            pytest.param(wrapped("│ ").encode(encoding, "replace"), id=encoding)
+            for encoding in (
+                "utf-8-sig",
+                "utf-16",
+                "utf-16-le",
+                "utf-16-be",
+                "utf-32",
+                "utf-32-be",
+                "cp437",
+                "cp1252",
+                "shift_jis",
+            )
+        ),
+    ],
+)
+def test_a_log(log):
+    result = explain("-", log=log if isinstance(log, bytes) else log.encode())
+    assert suspects(result)[0] == "static-token"
+
+
+@pytest.mark.parametrize("log", ["", "Error: Invalid count argument", "Error: Null value found in list", "\x1b[2J"])
+def test_an_unknown_error_is_no_match(log):
+    for result in (explain("-", log=log), explain(log)):
+        assert result.exit_code == 1
+        assert result.output.startswith("No match:")
+
+
+def test_what_is_quoted_from_a_log_has_no_control_characters():
+    result = explain("reading EKS Cluster (\x1b]0;title\x07\x9b\u202e): couldn't find resource")
+    assert suspects(result) == ["data-indirection"]
+    assert result.output.replace("\n", "").isprintable()
+
+
+def test_the_commands_that_it_suggests_cure_the_fault(project):
+    answer = project.write(FIXABLE).cli("explain", "-", input=wrapped("│ "), encoding="utf-8")
+    commands = re.findall("^    tfrewrite (.*)", answer.stdout, re.MULTILINE)
+    assert [project.cli(*shlex.split(command)).returncode for command in commands] == [1, 1, 0]
+    assert "exec {" in project.read()
