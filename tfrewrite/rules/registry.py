@@ -7,6 +7,7 @@ from tfrewrite.rules import (
     exec_identity,
     gke_token,
     output_json,
+    removed_api,
     static_token,
 )
 from tfrewrite.rules.base import Rule
@@ -21,5 +22,6 @@ RULES: dict[str, Rule] = {
         exec_api_version.RULE,
         exec_identity.RULE,
         output_json.RULE,
+        removed_api.RULE,
     )
 }
