@@ -278,7 +278,7 @@ IN_FILES = {
 def test_a_file_is_read_and_never_edited(project, text):
     template = "# ${name}\n" + JOB.replace(OLD, "${api}")
     files = {"main.tf": text, "k8s/job.yaml": f"---\n{JOB}", "k8s/job.tpl": template, "k8s/well.yaml": HEALTHY}
-    assert len(left_alone(project, files)) == 1
+    assert left_alone(project, files) == [UNREADABLE]
     (finding,) = project.check().findings
     assert (finding.path, finding.fix) == ("main.tf", "none")
     assert "k8s/job.yaml:2" in finding.help or "k8s/job.tpl:2" in finding.help

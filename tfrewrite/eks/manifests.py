@@ -56,7 +56,7 @@ def manifests_in(value: Value, reader: Reader) -> Iterator[Manifest | tuple[Trai
             doubts = (*risks, *_branch_risks(versions), *_kind_risks(kinds))
             for at, version in enumerate([*versions, *_guesses(versions, reader)]):
                 if isinstance(version, Spelling) and version.text in VERSIONS:
-                    yield Manifest((*trail, at), datum, version, names, (*doubts, *filter(None, [version.risk])))
+                    yield Manifest((*trail, at), datum, version, names, (version.risk,) if version.risk else doubts)
             inner = [*datum.elements(), *(version for version in versions if isinstance(version, Opaque))]
             if any(name.endswith("List") for name in names):
                 inner += [item for items in datum.get("items") for item in items.elements()]
