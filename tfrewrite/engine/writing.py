@@ -1,7 +1,8 @@
 """Writes a module whole or not at all.
 
-Every new text, and a copy of every old one, is first put in a hidden file beside its target. Only
-renames follow, so a full disk cannot strike halfway, and undoing needs no space.
+Every new text, and a copy of the text that it replaces, is first put in a hidden file beside its target.
+Only renames follow, so a full disk cannot strike halfway, and undoing needs no space. Undoing retraces
+the steps, so the module is valid wherever it stops.
 """
 
 import os
@@ -17,6 +18,8 @@ from tfrewrite.terraform.files import InputError, list_directory, read_bytes
 
 TEMPORARY_SUFFIX = ".tfrewrite-tmp"
 
+_CHANGED = "changed since it was read"
+
 
 class Transaction(NamedTuple):
     steps: list[tuple[str, str]]
@@ -28,6 +31,14 @@ class Transaction(NamedTuple):
     """The files that each directory had."""
 
 
+class _Swap(NamedTuple):
+    path: str
+    old: str
+    new: str
+    draft: str
+    backup: str
+
+
 def fingerprint(data: bytes) -> bytes:
     from hashlib import blake2b
 
@@ -35,28 +46,24 @@ def fingerprint(data: bytes) -> bytes:
 
 
 def commit(transaction: Transaction) -> None:
-    """Raises InputError, and then the module is as it was."""
-    steps = transaction.steps
-    steps = [step for step, following in zip(steps, [*steps[1:], ("", "")], strict=True) if step[0] != following[0]]
-    path = steps[0][0]
+    """Raises InputError, and then the module is as it was, unless the message says otherwise."""
     with _locked(map(os.path.dirname, transaction.before)), _uninterrupted(), ExitStack() as cleanup:
-        replaced, backups = list[str](), {}
+        done = list[_Swap]()
         try:
-            drafts = []
-            for path, text in steps:
-                drafts.append((path, _write_beside(path, text, cleanup)))
-            for path, text in transaction.before.items() if len(steps) > 1 else ():
-                backups[path] = _write_beside(path, text, cleanup)
+            swaps = _prepare(transaction, cleanup)
             _require_unchanged(transaction)
-            for path, draft in drafts:
-                os.replace(draft, path)
-                replaced.append(path)
+            for swap in swaps:
+                _replace(swap.path, swap.old, swap.draft)
+                done.append(swap)
         except BaseException as error:
-            stuck = _restore(replaced, backups)
-            if not isinstance(error, OSError):
+            stuck = _undo(done)
+            if not isinstance(error, InputError):
                 raise
-            state = f"{', '.join(stuck)} could not be restored" if stuck else "the module was left as it was"
-            raise InputError(path, f"cannot be written: {error.strerror or error}; {state}") from None
+            state = "the module was left as it was"
+            if stuck:
+                state = f"{', '.join(stuck)} could not be restored, so the module is valid but only partly fixed"
+            advice = "; run tfrewrite again" * (error.message == _CHANGED)
+            raise InputError(error.path, f"{error.message}; {state}{advice}") from None
 
 
 def leftovers(directory: str, hidden: Iterable[str], remove: bool) -> list[str]:
@@ -71,6 +78,19 @@ def leftovers(directory: str, hidden: Iterable[str], remove: bool) -> list[str]:
     return paths
 
 
+def _prepare(transaction: Transaction, cleanup: ExitStack) -> list[_Swap]:
+    swaps, texts, steps = list[_Swap](), dict(transaction.before), transaction.steps
+    for (path, text), (following, _) in zip(steps, [*steps[1:], ("", "")], strict=True):
+        if path != following:
+            with _writing(path):
+                draft = _write_beside(path, text, cleanup)
+                # The last step is never undone.
+                backup = following and _write_beside(path, texts[path], cleanup)
+            swaps.append(_Swap(path, texts[path], text, draft, backup))
+            texts[path] = text
+    return swaps
+
+
 def _write_beside(path: str, text: str, cleanup: ExitStack) -> str:
     status = os.stat(path)
     if not os.access(path, os.W_OK):
@@ -82,33 +102,57 @@ def _write_beside(path: str, text: str, cleanup: ExitStack) -> str:
         file.write(text.encode())
         file.flush()
         os.fsync(file.fileno())
-    if sys.platform != "win32":
-        # Only root may give a file away; anyone else keeps it as their own.
-        with suppress(PermissionError):
-            os.chown(temporary, status.st_uid, status.st_gid)
-    os.chmod(temporary, stat.S_IMODE(status.st_mode))
+    _copy_access(path, status, temporary)
     return temporary
 
 
+def _copy_access(path: str, status: os.stat_result, temporary: str) -> None:
+    """The mode; and the access control list, group and owner, as far as the user and the file system allow."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            for name in os.listxattr(path):
+                with suppress(OSError):
+                    os.setxattr(temporary, name, os.getxattr(path, name))
+    if sys.platform != "win32":
+        # Only root may give a file away, but anyone may keep it in a group of their own.
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(temporary, owner, group)
+    os.chmod(temporary, stat.S_IMODE(status.st_mode))
+
+
 def _require_unchanged(transaction: Transaction) -> None:
-    message = "changed since it was read, so this module was not written; run tfrewrite again"
     for directory, files in transaction.listed.items():
         if list_directory(directory).files != files:
-            raise InputError(directory, message)
+            raise InputError(directory, _CHANGED)
     for path, expected in transaction.evidence.items():
         if fingerprint(read_bytes(path)) != expected:
-            raise InputError(path, message)
+            raise InputError(path, _CHANGED)
 
 
-def _restore(replaced: list[str], backups: dict[str, str]) -> list[str]:
-    """Undo renames, the latest first. Gives the names of the files that stay new."""
-    stuck = []
-    for path in dict.fromkeys(reversed(replaced)):
-        try:
-            os.replace(backups[path], path)
-        except (OSError, KeyError):
-            stuck.append(os.path.basename(path))
-    return stuck
+def _replace(path: str, expected: str, temporary: str) -> None:
+    """Editors take no lock, so the file is read once more at the last moment."""
+    if read_bytes(path) != expected.encode():
+        raise InputError(path, _CHANGED)
+    with _writing(path):
+        os.replace(temporary, path)
+
+
+def _undo(done: list[_Swap]) -> list[str]:
+    """Gives the names of the files that stay new. It stops at a failure, since an earlier text may need that one."""
+    with suppress(InputError):
+        while done:
+            _replace(done[-1].path, done[-1].new, done[-1].backup)
+            done = done[:-1]
+    return sorted({os.path.basename(swap.path) for swap in done})
+
+
+@contextmanager
+def _writing(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror or error}") from None
 
 
 def _discard(path: str) -> None:
@@ -140,11 +184,13 @@ def _uninterrupted() -> Iterator[None]:
         return
     received = list[int]()
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    # A handler that was not set from Python could not be put back.
+    numbers = [number for number in numbers if signal.getsignal(number) is not None]
     previous = {number: signal.signal(number, lambda number, _: received.append(number)) for number in numbers}
     try:
         yield
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
-        for number in received[:1]:
+        for number in dict.fromkeys(received):
             signal.raise_signal(number)
