@@ -117,6 +117,12 @@ def test_a_heredoc_attribute_parses_from_its_own_span(newline):
     assert isinstance(parse(text, header.start, header.end).items[0].value, nodes.Template)
 
 
+def test_outline_labels():
+    headers = outline('a "" "b.c/d"e{}\nf="g"\n')
+    assert [header.words for header in headers] == [("a", "", "b.c/d", "e"), ("f", "=")]
+    assert outline('a "b.c/d"e{}\n')[0].words == ("a", "b.c/d", "e")
+
+
 def test_the_outline_loads_no_parser():
     program = (
         "import sys; from tfrewrite.hcl.outline import outline; outline('a = 1\\nb {}\\n');"

@@ -262,6 +262,7 @@ def test_remove_and_add_in_one_container(saved, before, after):
         ("a {}\n\nt {}\nu {}\n\nz {}\n", "a {}\n\nz {}\n"),
         ("t {}\n\nu {}\n\nz {}\n", "z {}\n"),
         ("t {}\nu {}\n\nz {}\n", "z {}\n"),
+        ("p = { t = 1, u = 2, for = 3 }\n", 'p = { "for" = 3 }\n'),
         ("p {\n  t = 1\n  u = 1\n\n  z = 1\n}\n", "p {\n  z = 1\n}\n"),
         ("p {\n  a = 1\n\n  t = 1\n  u = 1\n}\n", "p {\n  a = 1\n}\n"),
     ],
@@ -276,10 +277,17 @@ def test_replace_a_value_while_its_block_is_opened_up():
     assert file.after(file.writer.replace(file.value("a"), "2"), file.add("p", EXEC)) == f"p {{\n  a = 2\n\n{BLOCK}}}\n"
 
 
-def test_adding_after_a_comma_that_is_removed_is_an_overlap():
-    file = File("p = { t = 1, u = 2 }\n")
+@pytest.mark.parametrize("text", ["p = { t = 1, u = 2 }\n", "p = { a = 1, t = [ # c\n], u = /* d */ 2 }\n"])
+def test_adding_after_a_comma_that_is_removed_is_an_overlap(text):
+    file = File(text)
     with pytest.raises(OverlapError):
         file.after(file.remove("t", "u"), file.add("p", FLAG))
+
+
+def test_an_appended_item_never_lands_in_a_kept_comment():
+    file = File("p = [a, [ # c\n], t\n]\n")
+    with pytest.raises(OverlapError):
+        file.after(file.remove("[ #", "t"), file.writer.append(file.value("p"), ["x"]))
 
 
 def test_new_lines_end_as_their_neighbour_does():

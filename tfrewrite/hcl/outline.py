@@ -24,10 +24,10 @@ _FLAT = rf'[^{{}}"#/<]++|{_EASY_STRING}|{COMMENT}|/(?!\*)|<(?!<)'
 _BALANCED = re.compile(rf"(?:{_FLAT}|\{{(?:{_FLAT}|\{{(?:{_FLAT}{REPEATED}\}}{REPEATED}\}}{REPEATED}")
 _HEADER = re.compile(
     rf"""(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED}
-    (?: \Z | ([A-Za-z_][\w-]*+ (?: (?:[ \t]*+(?:"[\w./-]*+"|[A-Za-z_][\w-]*+){REPEATED} [ \t]*+\{{ | [ \t]*+= )) )""",
+    (?: \Z | ([A-Za-z_][\w-]*+ (?: (?:[ \t]*+(?:"[\w./-]++"|[A-Za-z_][\w-]*+){REPEATED} [ \t]*+\{{ | [ \t]*+= )) )""",
     re.VERBOSE | re.ASCII,
 )
-_WORD = re.compile(r'"([^"]*)"|([\w-]+|=)')
+_WORD = re.compile(r"[\w./-]+|=", re.ASCII)
 
 
 def outline(text: str, start: int = 0, end: int | None = None) -> list[Header]:
@@ -49,9 +49,7 @@ def _scan(text: str, at: int, end: int) -> list[Header] | None:
         skip = _skip_body if match[1][-1] == "{" else _skip_value
         if (stop := skip(text, match.end(), end, budget)) is None:
             return None
-        headers.append(
-            Header(tuple([quoted or bare for quoted, bare in _WORD.findall(match[1])]), match.start(1), stop)
-        )
+        headers.append(Header(tuple(_WORD.findall(match[1])), match.start(1), stop))
         at = stop
     return None
 

@@ -83,7 +83,8 @@ def _remove_inline(layout: Layout, run: list[Node]) -> Iterator[Edit]:
         if lines := layout.own_lines(before[1], end):
             yield from _remove_lines(layout, lines, run[-1])
         else:
-            yield _cut(layout, layout.before_spaces(before[1]) if not layout.starts_line(before[1]) else before[1], end)
+            cut = _cut(layout, before[1] if layout.starts_line(before[1]) else layout.before_spaces(before[1]), end)
+            yield _claim(layout, cut, cut.end + 1) if cut.text else cut
         return
     closes = after[0] in CLOSES and not layout.rest_of_line(end)
     alone = closes and before[0] == "LBRACE" and len(run) == 1
@@ -94,14 +95,17 @@ def _remove_inline(layout: Layout, run: list[Node]) -> Iterator[Edit]:
         elif end > run[-1].end:
             yield cut
         else:
-            # One more character is claimed: a comma added here would follow nothing, so it must overlap.
-            stop = after[2] if closes else cut.end + 1
-            yield Edit(cut.start, stop, cut.text + layout.raw[cut.end : stop])
+            yield _claim(layout, cut, after[2] if closes else cut.end + 1)
     elif alone:
         # The same edits to the spaces as `Writer.add` makes when it opens up these braces.
         yield from (Edit(before[2], start, ""), Edit(start, end, ""), Edit(end, after[1], ""))
     else:
         yield Edit(before[2], after[2], layout.text[after[1] : after[2]])
+
+
+def _claim(layout: Layout, cut: Edit, end: int) -> Edit:
+    """Extend a cut over text that it leaves as it is: a comma added there would follow nothing, so it must overlap."""
+    return Edit(cut.start, end, cut.text + layout.raw[cut.end : end])
 
 
 def _cut(layout: Layout, start: int, end: int) -> Edit:
@@ -127,11 +131,11 @@ def _cut(layout: Layout, start: int, end: int) -> Edit:
 
 
 def _shield_for(layout: Layout, run: list[Node]) -> Iterator[Edit]:
-    """A name `for` that comes to stand first in a list or an object would start a loop."""
-    kind, opening, _ = layout.before(run[0].start)
+    """A name `for` that came to stand first in a list or an object would start a loop. Other edits may put it there."""
     _, start, end = layout.after(_after_comma(layout, run[-1].end))
-    if kind not in ("LBRACE", "LBRACKET") or layout.text[start:end] != "for":
+    if layout.text[start:end] != "for":
         return
+    kind, opening, _ = layout.opening(start)
     is_body = kind == "LBRACE" and layout.before(opening)[0] in ("NAME", "STRING")
-    if not is_body:
+    if kind in ("LBRACE", "LBRACKET") and not is_body:
         yield Edit(start, end, '"for"' if layout.after(end)[0] in ("EQUALS", "COLON") else "(for)")
