@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from tfrewrite.cli import explain, rewrite
+from tfrewrite.cli import batch, explain, rewrite
 from tfrewrite.engine.options import UsageError
 from tfrewrite.version import __version__
 
@@ -23,7 +23,7 @@ def cli() -> None:
     """
 
 
-for command in (rewrite.diff, rewrite.fix, rewrite.check, explain.explain):
+for command in (rewrite.diff, rewrite.fix, rewrite.check, batch.batch, explain.explain):
     cli.add_command(command)
 
 

@@ -1,0 +1,97 @@
+"""`--out`, `--shard` and `--merge`."""
+
+import json
+
+import pytest
+
+from tests.batch.world import BROKEN, CLEAN, HOSTED, PUSH, column
+from tests.support import FIXABLE, read_tree
+from tfrewrite.report.batch_results import Shard
+
+
+def test_out_has_a_patch_that_applies_for_each_repository(world):
+    projects = [
+        world.repository(name, {"eks/main.tf": FIXABLE.replace("\n", "\r\n").encode()}) for name in ("a/b", "a-b")
+    ]
+    world.repository("clean", CLEAN)
+    done = world.cli("a/b", "a-b", "clean", "--out", "out", "--format", "json")
+    assert (world.root / "out/report.json").read_text() == done.stdout
+    results = {result["name"]: result for result in json.loads(done.stdout)["repositories"]}
+    patches = [results[name]["patch_file"] for name in ("a/b", "a-b")]
+    assert sorted(read_tree(world.root / "out")) == sorted([*patches, "report.html", "report.json", "report.md"])
+    for project, patch in zip(projects, patches, strict=True):
+        world.git(project.root, "apply", world.root / "out" / patch)
+    assert str(world.root) not in done.stdout
+
+    (world.root / "out/mine.patch").write_text("")
+    assert column(world.batch("a/b", "a-b", "--out", "out", status=0), "status") == ["clean", "clean"]
+    assert [path.name for path in (world.root / "out").glob("*.patch")] == ["mine.patch"]
+
+
+@pytest.mark.parametrize("steps", [(), PUSH])
+def test_three_shards_merged_are_the_report_of_one_run(world, steps):
+    remotes = [world.remote(f"r{number}", [FIXABLE, CLEAN, HOSTED, BROKEN][number % 4]) for number in range(12)]
+    entries = [*remotes, (world.root / "missing.git").as_uri()]
+    whole = world.cli(*entries, *steps, "--out", "whole", "--format", "json")
+    for remote in remotes:
+        remote.git("update-ref", "-d", "refs/heads/eks-exec")
+    for number in (1, 2, 3):
+        world.cli(*entries[::-1], *steps, "--shard", f"{number}/3", "--workdir", f"w{number}", "--out", f"s{number}")
+    merged = world.cli("--merge", "s3", "s1/report.json", "s2", "--out", "merged", "--format", "json")
+    assert (merged.returncode, merged.stdout, merged.stderr) == (2, whole.stdout, "")
+    assert read_tree(world.root / "merged") == read_tree(world.root / "whole")
+    assert len(json.loads(whole.stdout)["repositories"]) == 13
+
+
+def test_a_name_s_shard_is_fixed_for_good_and_shards_are_even():
+    shards = [Shard(number, 3) for number in (1, 2, 3)]
+    owners = [[shard.number for shard in shards if shard.holds(f"github.com/acme/r{n}")] for n in range(900)]
+    assert owners[:6] == [[1], [1], [3], [1], [1], [3]]
+    assert all(270 < owners.count([shard.number]) < 330 for shard in shards)
+
+
+def test_a_missing_shard_is_an_error_and_can_be_added_later(world):
+    world.repository("infra", CLEAN)
+    for number in (1, 2, 3):
+        assert world.cli("infra", "--shard", f"{number}/3", "--out", f"s{number}").returncode == 0
+    partial = world.cli("--merge", "s1", "s3", "--out", "partial")
+    assert (partial.returncode, "lacks shard 2/3" in partial.stderr) == (2, True)
+    assert "in shards 1/3, 3/3" in (world.root / "partial/report.md").read_text()
+    assert world.cli("--merge", "partial", "s2").returncode == 0
+
+
+def test_reports_of_different_runs_are_not_merged(world):
+    world.repository("infra")
+    world.cli("infra", "--out", "before"), world.cli("infra", "--fix", "--out", "after")
+    world.cli("infra", "--shard", "1/2", "--out", "half"), world.cli("infra", "--shard", "1/3", "--out", "third")
+    assert "different results for infra" in world.cli("--merge", "before", "after").stderr
+    assert "of two runs" in world.cli("--merge", "half", "third").stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"schema": 1, "repos', "is not a report"),
+        ("[]", '"schema" is missing'),
+        ('{"schema": 2, "repositories": []}', "its schema is 2"),
+        ('{"schema": 1, "findings": [], "errors": []}', '"repositories" is missing'),
+        ('{"schema": 1, "repositories": {}}', "wrong type"),
+    ],
+)
+def test_merge_refuses_what_is_no_report(world, text, message):
+    (world.root / "report.json").write_text(text)
+    done = world.cli("--merge", "report.json")
+    assert (done.returncode, message in done.stderr) == (2, True)
+
+
+def test_markdown_keeps_a_repository_s_text_as_text_and_masks_secrets(world):
+    text = FIXABLE.replace("  host", '  # ```\n  username = "u" # password = "hunter2"\n  host', 1)
+    text = text.replace('  username = "u" ', "  ").replace("  cluster_ca_certificate = base64decode(var.ca)\n", "")
+    world.repository("a|<b>@team", {"[x](y)/main.tf": text})
+    world.cli("a|<b>@team", "--out", "out")
+    markdown = (world.root / "out/report.md").read_text()
+    assert "| `a\\|<b>@team` | fixable | 1 fixable |" in markdown
+    assert "- `[x](y)/main.tf:9`" in markdown
+    assert "\n````diff\n" in markdown
+    assert 'password = "*******"' in markdown
+    assert "hunter2" not in markdown + (world.root / "out/report.html").read_text()

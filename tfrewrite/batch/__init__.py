@@ -1,0 +1,1 @@
+"""Many repositories: lists, clones, branches and pull requests."""

@@ -1,0 +1,81 @@
+"""Our branch, here and on the remote: what may be built on, and what may be replaced.
+
+The only commits that are ever replaced are our own unpushed ones. To know them, refs/tfrewrite/NAME
+holds the commit at which we left a branch that has nobody else's work.
+"""
+
+from pathlib import Path
+
+from tfrewrite.batch.failure import Failure
+from tfrewrite.batch.git import Git
+from tfrewrite.batch.remote import HISTORY_DEPTH, Heads
+from tfrewrite.report.batch_proposal import TRAILER
+
+
+class Branch:
+    """Raises Failure if the name is taken, or the branch is not safe to work on."""
+
+    def __init__(self, git: Git, name: str, heads: Heads) -> None:
+        self._git, self._name, self._heads = git, name, heads
+        self._ref, self._mark_ref = f"refs/heads/{name}", f"refs/tfrewrite/{name}"
+        if name == heads.base_name:
+            raise Failure(f"{name} is the branch that the fixes start from; pass another --branch")
+        self._local, self._mark = git.commit_at(self._ref), git.commit_at(self._mark_ref)
+        self.start = self._find_start()
+        """The commit that fixes go on top of."""
+        if self.start != heads.base and not self._has_our_commit(f"^{heads.base}", self.start):
+            raise Failure(f"a branch {name} exists that tfrewrite did not make; pass another --branch")
+
+    @property
+    def is_taken_over(self) -> bool:
+        """Whether the last word on it is a person's, who may have undone a fix on purpose."""
+        return self.start != self._heads.base and not self._is_our_commit(self.start)
+
+    def commit_with(self, tree: str) -> str | None:
+        """An earlier run's commit of this very tree on top of `start`."""
+        if self._local is None:
+            return None
+        header = self._git("cat-file", "commit", self._local)
+        return self._local if header.startswith(f"tree {tree}\nparent {self.start}\nauthor ") else None
+
+    def require_movable(self) -> None:
+        if f"branch {self._ref}" in self._git("worktree", "list", "--porcelain").split("\n"):
+            raise Failure(f"the branch {self._name} is checked out, so it is left alone; switch to another branch")
+
+    def move_to(self, commit: str) -> None:
+        """Fails if someone has moved it meanwhile."""
+        self._remove_our_stale_locks()
+        is_all_ours = self.start in (self._heads.base, self._mark)
+        orders = [
+            f"update {self._mark_ref} {commit}" if is_all_ours else f"delete {self._mark_ref}",
+            f"update {self._ref} {commit} {self._local}" if self._local else f"create {self._ref} {commit}",
+        ]
+        self._git("update-ref", "-m", "tfrewrite", "--stdin", stdin="\n".join([*orders, ""]).encode())
+
+    def _find_start(self) -> str:
+        git, local, remote = self._git, self._local, self._heads.ours
+        remote = None if remote is None or self._is_spent(remote) else remote
+        if local is None or local == self._mark or self._is_spent(local) or (remote and git.is_ancestor(local, remote)):
+            return remote or self._heads.base
+        if remote is None or git.is_ancestor(remote, local):
+            return local
+        raise Failure(f"the branch {self._name} has different commits here and on origin; reconcile them first")
+
+    def _is_spent(self, commit: str) -> bool:
+        """Whether a branch at this commit has nothing to lose: it is new, or ours and merged."""
+        base = self._heads.base
+        return commit == base or (self._git.is_ancestor(commit, base) and self._is_our_commit(commit))
+
+    def _is_our_commit(self, commit: str) -> bool:
+        return TRAILER in self._git("cat-file", "commit", commit).split("\n")
+
+    def _has_our_commit(self, *revisions: str) -> bool:
+        messages = self._git("rev-list", f"--max-count={HISTORY_DEPTH}", "--format=%B", *revisions, "--")
+        return TRAILER in messages.split("\n")
+
+    def _remove_our_stale_locks(self) -> None:
+        """Only we lock the mark, and first; so if that lock is left, the branch's is ours as well."""
+        common = Path(self._git.directory, self._git("rev-parse", "--git-common-dir"))
+        if (common / f"{self._mark_ref}.lock").exists():
+            for ref in (self._ref, self._mark_ref):
+                (common / f"{ref}.lock").unlink(missing_ok=True)

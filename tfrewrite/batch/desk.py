@@ -1,0 +1,80 @@
+"""A worker's line to the main process, which decides for all of them, and its clock."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from multiprocessing.connection import Connection
+from typing import NamedTuple, TypeVar, cast
+
+from tfrewrite.batch.failure import Failure
+from tfrewrite.batch.github import GitHub
+from tfrewrite.report.batch_results import RepositoryResult
+
+Answer = TypeVar("Answer")
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, which the engine would take for a fault in one module."""
+
+
+class MayChange(NamedTuple):
+    """Asks for a place in this wave."""
+
+
+class GitHubCall(NamedTuple):
+    method: Callable[..., object]
+    arguments: tuple[object, ...]
+
+    def answer(self, github: GitHub) -> object:
+        try:
+            return self.method(github, *self.arguments)
+        except Failure as failure:
+            return failure
+        except (LookupError, TypeError, AttributeError):
+            return Failure("GitHub's reply lacks what its API documents")
+
+
+class Finished(NamedTuple):
+    result: RepositoryResult
+    counts_for_limit: bool
+
+
+class Desk:
+    def __init__(self, pipe: Connection) -> None:
+        self._pipe = pipe
+
+    def may_change(self) -> bool:
+        return bool(self._ask(MayChange()))
+
+    def github(self, method: Callable[..., Answer], *arguments: object) -> Answer:
+        """Call a method of GitHub in the main process."""
+        answer = self._ask(GitHubCall(method, arguments))
+        if isinstance(answer, Failure):
+            raise answer
+        return cast(Answer, answer)
+
+    def _ask(self, question: object) -> object:
+        """Waiting for others, or for a rate limit, does not use up a repository's time."""
+        left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        try:
+            self._pipe.send(question)
+            answer = self._pipe.recv()
+        except (EOFError, OSError):
+            raise SystemExit(1) from None
+        signal.setitimer(signal.ITIMER_REAL, left)
+        return answer
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raises OutOfTime, wherever the work then is."""
+
+    def expire(_number: int, _frame: object) -> None:
+        raise OutOfTime
+
+    signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)

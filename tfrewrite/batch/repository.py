@@ -1,0 +1,112 @@
+"""One repository, from its name to its result. Nothing that goes wrong here reaches the others."""
+
+import os
+
+from tfrewrite.batch import remote
+from tfrewrite.batch.addresses import Address, is_url, parse_address
+from tfrewrite.batch.delivery import deliver
+from tfrewrite.batch.desk import Desk, Finished, OutOfTime, time_limit
+from tfrewrite.batch.failure import Failure
+from tfrewrite.batch.git import Git
+from tfrewrite.batch.scratch import scratch_of
+from tfrewrite.batch.settings import Settings, Step
+from tfrewrite.batch.sources import Source
+from tfrewrite.batch.task import Task
+from tfrewrite.batch.work_tree import WorkTree
+from tfrewrite.batch.workdir import up_to_date_clone
+from tfrewrite.engine.results import Mode, Report
+from tfrewrite.engine.run import settle
+from tfrewrite.terraform.tree import Tree
+
+_OUR_BUG = "this is a bug in tfrewrite; please report it (TFREWRITE_DEBUG=1 shows the traceback)"
+
+
+def do_repository(source: Source, settings: Settings, desk: Desk) -> Finished:
+    task = Task(source.name, settings, desk)
+    try:
+        with time_limit(settings.timeout):
+            if source.address:
+                _do_url(task, source.address)
+            elif source.path:
+                _do_path(task, source.path)
+            else:
+                raise Failure(source.problem)
+    except OutOfTime:
+        task.fail(f"timed out after {settings.timeout:g} s while {task.stage} (--timeout)")
+        # A push that was cut off may still have arrived.
+        return Finished(task.result, task.is_admitted)
+    except Failure as failure:
+        task.fail(str(failure))
+    except OSError as error:
+        task.fail(f"failed while {task.stage}: {error.strerror}")
+    except Exception as error:
+        if os.environ.get("TFREWRITE_DEBUG"):
+            raise
+        # Only the type is shown, since a message could quote a secret.
+        task.fail(f"{type(error).__name__} while {task.stage}; {_OUR_BUG}")
+    seen_by_others = set(task.result.actions) - ({"committed"} if settings.last_step >= Step.PUSH else set())
+    return Finished(task.result, task.is_admitted and bool(seen_by_others))
+
+
+def _do_url(task: Task, address: Address) -> None:
+    settings, task.stage = task.settings, "fetching"
+    commits = settings.last_step >= Step.COMMIT
+    with up_to_date_clone(settings.workdir, address, settings.branch if commits else None) as (git, heads, tree):
+        if tree and not commits:
+            _do_in_place(task, git.directory, git.directory, tree)
+            return
+        if not tree:
+            in_use = f"someone is working in its clone, {os.path.basename(git.directory)} in the work directory"
+            if settings.last_step is Step.FIX:
+                raise Failure(f"{in_use}, so nothing is written there; add --commit, or pass the clone as a path")
+            task.note(f"{in_use}; those files were left alone, and not read")
+        with scratch_of(git) as scratch:
+            report = task.analyse(git.directory if tree else scratch.export(heads.base))
+            task.record(report)
+            if commits:
+                deliver(task, report, git, heads, scratch)
+
+
+def _do_path(task: Task, path: str) -> None:
+    settings, root = task.settings, Tree().repository_of(path)
+    if settings.last_step < Step.COMMIT:
+        _do_in_place(task, path, root or path)
+        return
+    if not os.path.lexists(os.path.join(path, ".git")):
+        raise Failure(f"--commit needs {'the top of ' * bool(root)}a git repository, and this folder is not one")
+    git, task.stage = Git(path), "fetching"
+    with scratch_of(git) as scratch:
+        if settings.last_step >= Step.PUSH:
+            url = git.maybe("config", "remote.origin.url")
+            if url is None:
+                raise Failure("--push needs a remote named origin, and the repository has none")
+            heads = remote.fetch(git, settings.branch, is_shallow=False)
+            git = git._replace(address=_address_of(url)) if settings.last_step is Step.PULL_REQUEST else git
+        else:
+            heads = remote.last_fetched(git, settings.branch)
+        report = task.analyse(scratch.export(heads.base))
+        task.record(report)
+        deliver(task, report, git, heads, scratch)
+
+
+def _address_of(origin: str) -> Address:
+    """git finds the credentials of a checkout's own remote by itself."""
+    if not is_url(origin):
+        return Address(origin, origin, "file")
+    return parse_address(origin)._replace(username="", password="")
+
+
+def _do_in_place(task: Task, directory: str, root: str, tree: WorkTree | None = None) -> None:
+    outcomes = task.plan(directory, Mode.FIX if task.settings.last_step is Step.FIX else Mode.DIFF, root)
+    texts = [step for outcome in outcomes if outcome.transaction for step in outcome.transaction.steps]
+    # A clone loses our fixes when it is brought up to date. Putting them back is no new change.
+    if not texts or not ((tree and tree.was_fixed) or task.may_change()):
+        task.record(Report.join(settle(outcome._replace(transaction=None), directory) for outcome in outcomes))
+        return
+    task.stage = "writing"
+    if tree:
+        tree.expect(texts)
+    report = Report.join(settle(outcome, directory) for outcome in outcomes)
+    task.record(report)
+    if report.changes:
+        task.did("wrote")

@@ -1,0 +1,79 @@
+"""Reads and makes commits through our own index and folder: the user's tree, index and HEAD stay as they are."""
+
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from tfrewrite.batch.failure import Failure
+from tfrewrite.batch.files import locked
+from tfrewrite.batch.git import Git
+from tfrewrite.engine.results import FileChange
+
+_FALLBACK_IDENTITY = {"user.name": "tfrewrite", "user.email": "tfrewrite@tfrewrite.invalid"}
+
+
+class Scratch:
+    def __init__(self, git: Git, folder: Path) -> None:
+        self._files, self._index = folder / "files", folder / "index"
+        git = git.configured("core.sparseCheckout=false", "core.splitIndex=false", "core.safecrlf=false")
+        places = {"GIT_INDEX_FILE": self._index, "GIT_WORK_TREE": self._files, "GIT_DIR": folder.parent.parent}
+        self._git = git._replace(directory=str(self._files), environment={k: str(v) for k, v in places.items()})
+        self._exported: str | None = None
+        self._files.mkdir(parents=True)
+
+    def export(self, commit: str) -> str:
+        """A folder with the files of a commit, until the next call."""
+        shutil.rmtree(self._files)
+        # The marker makes the folder a repository's root to the engine.
+        (self._files / ".git").mkdir(parents=True)
+        self._read(commit)
+        self._git("checkout-index", "--all", "--force")
+        self._exported = commit
+        return str(self._files)
+
+    def tree_with(self, commit: str, changes: Iterable[FileChange]) -> str:
+        """The id of the commit's tree with these changes, and no others."""
+        git, entries = self._git, []
+        self._read(commit)
+        for change in changes:
+            if not (listed := git("ls-files", "--stage", "-z", "--", change.path)):
+                raise Failure(f"{change.path} needs a change, but is not a file of the commit")
+            mode, blob, _ = listed.split(" ", 2)
+            # Line endings and filters are converted back only if checking out converted them.
+            is_verbatim = git.raw("cat-file", "blob", blob) == change.before.encode()
+            if not is_verbatim and self._exported != commit:
+                # git reads the attributes that say how from the files.
+                self.export(commit)
+            conversion = "--no-filters" if is_verbatim else f"--path={change.path}"
+            blob = git("hash-object", "-w", "--stdin", conversion, stdin=change.after.encode())
+            entries.append(f"{mode} {blob}\t{change.path}\0")
+        git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(entries)))
+        return git("write-tree")
+
+    def text_at(self, tree: str, path: str) -> str | None:
+        return self._git.maybe("cat-file", "--filters", f"{tree}:{path}")
+
+    def commit(self, tree: str, parent: str, message: str) -> str:
+        git = self._git
+        fallback = _FALLBACK_IDENTITY | ({"user.email": os.environ["EMAIL"]} if os.environ.get("EMAIL") else {})
+        git = git.configured(*(f"{key}={value}" for key, value in fallback.items() if not git.maybe("config", key)))
+        signing = ["-S"] if git.maybe("config", "--type=bool", "commit.gpgSign") == "true" else []
+        return git("commit-tree", *signing, "-p", parent, tree, stdin=message.encode())
+
+    def _read(self, commit: str) -> None:
+        self._index.unlink(missing_ok=True)
+        self._git("read-tree", commit)
+
+
+@contextmanager
+def scratch_of(git: Git) -> Iterator[Scratch]:
+    """It lies in the repository's own .git, where the next run finds and removes what a killed one left."""
+    ours = Path(git("rev-parse", "--absolute-git-dir")).resolve() / "tfrewrite"
+    with locked(ours / "lock"):
+        shutil.rmtree(ours / "scratch", ignore_errors=True)
+        try:
+            yield Scratch(git, ours / "scratch")
+        finally:
+            shutil.rmtree(ours / "scratch", ignore_errors=True)

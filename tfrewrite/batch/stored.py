@@ -1,0 +1,70 @@
+"""Reports on disk: `--out` writes them, and `--merge` joins them."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from tfrewrite.batch.files import write_whole
+from tfrewrite.engine.options import UsageError
+from tfrewrite.report import batch_html, batch_json, batch_markdown
+from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Shard
+
+_JSON = "report.json"
+
+
+def prepare(folder: str) -> None:
+    """Raises UsageError now, and not when the work is done."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise UsageError(f"--out {folder}: cannot be made: {error.strerror}") from None
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise UsageError(f"--out {folder}: cannot be written")
+
+
+def write(report: BatchReport, folder: str) -> None:
+    """Patches that the folder's previous report named, and this one does not, are removed."""
+    root = Path(folder)
+    patches = _patches(report)
+    with suppress(UsageError):
+        for stale in _patches(_read(root / _JSON)).keys() - patches.keys():
+            (root / stale).unlink(missing_ok=True)
+    for name, patch in patches.items():
+        write_whole(root / name, patch)
+    for name, format_ in ((_JSON, batch_json), ("report.md", batch_markdown), ("report.html", batch_html)):
+        write_whole(root / name, format_.render(report))
+
+
+def merge(paths: Sequence[str]) -> BatchReport:
+    """Each path is a report.json, or a folder that has one. Raises UsageError."""
+    results: dict[str, tuple[RepositoryResult, str]] = {}
+    shards = list[Shard]()
+    for path in paths:
+        report = _read(Path(path, _JSON) if os.path.isdir(path) else Path(path))
+        shards += report.shards
+        if len({shard.total for shard in shards}) > 1:
+            raise UsageError(f"{path}: is shard {shards[-1]}, and another report is {shards[0]}; they are of two runs")
+        for result in report.repositories:
+            first, origin = results.setdefault(result.name, (result, path))
+            if first != result:
+                raise UsageError(f"{origin} and {path} have different results for {result.name}; they are of two runs")
+    return BatchReport.of((result for result, _ in results.values()), shards)
+
+
+def missing_shards(report: BatchReport) -> list[Shard]:
+    total = report.shards[0].total if report.shards else 0
+    return sorted({Shard(number, total) for number in range(1, total + 1)} - set(report.shards))
+
+
+def _patches(report: BatchReport) -> dict[str, str]:
+    return {name: result.patch for result in report.repositories if (name := batch_json.patch_file(result))}
+
+
+def _read(path: Path) -> BatchReport:
+    try:
+        return batch_json.parse(path.read_bytes())
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be read: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path}: is not a report of `tfrewrite batch`: {error}") from None

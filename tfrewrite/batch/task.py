@@ -1,0 +1,58 @@
+"""The work on one repository so far, which is its result wherever it stops."""
+
+from typing import Any
+
+from tfrewrite.batch.desk import Desk
+from tfrewrite.batch.failure import Failure
+from tfrewrite.batch.settings import Settings
+from tfrewrite.engine.options import UsageError
+from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report
+from tfrewrite.engine.run import Run
+from tfrewrite.report.batch_results import WHOLE_REPOSITORY, Action, RepositoryResult
+from tfrewrite.report.patch import patch_of
+
+
+class Task:
+    def __init__(self, name: str, settings: Settings, desk: Desk) -> None:
+        self.settings, self.desk = settings, desk
+        self.result = RepositoryResult(name)
+        self.stage = "starting"
+        """For the message of a timeout."""
+        self.is_admitted = False
+
+    def plan(self, directory: str, mode: Mode = Mode.DIFF, root: str | None = None) -> list[Outcome]:
+        """Writes nothing yet. `root` is that of the repository, if the directory is only a part of it."""
+        self.stage, root = "reading the Terraform", root or directory
+        try:
+            return list(Run(["."], self.settings.options, mode, base=directory, boundary=root).outcomes())
+        except UsageError as error:
+            raise Failure(str(error).removeprefix(f"{root}/")) from None
+
+    def analyse(self, directory: str) -> Report:
+        return Report.join(outcome.report for outcome in self.plan(directory))
+
+    def record(self, report: Report) -> None:
+        self.update(
+            findings=report.findings,
+            errors=report.errors,
+            notes=(*self.result.notes, *report.notes),
+            patch=patch_of(report.changes),
+        )
+
+    def may_change(self) -> bool:
+        self.is_admitted = self.desk.may_change()
+        if not self.is_admitted:
+            self.note("left for a later run by --limit")
+        return self.is_admitted
+
+    def did(self, action: Action) -> None:
+        self.update(actions=(*self.result.actions, action))
+
+    def note(self, message: str) -> None:
+        self.update(notes=(*self.result.notes, Note(WHOLE_REPOSITORY, message)))
+
+    def fail(self, message: str) -> None:
+        self.update(errors=(Error(WHOLE_REPOSITORY, message), *self.result.errors))
+
+    def update(self, **fields: Any) -> None:
+        self.result = self.result._replace(**fields)

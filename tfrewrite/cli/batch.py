@@ -1,0 +1,168 @@
+"""`batch`: many repositories."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from tfrewrite.cli.common import exit_status, options_from, rule_options
+from tfrewrite.cli.progress import with_progress
+
+if TYPE_CHECKING:
+    from tfrewrite.batch.pool import Batch
+    from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Shard
+
+_STEPS = ("fix", "commit", "push", "pr")
+_NEEDS = {"commit": "fix", "push": "commit", "pr": "push"}
+_NEEDS |= {"limit": "fix", "branch": "commit", "title": "commit", "draft": "pr"}
+_WITH_MERGE = ("merge", "arguments", "out", "output_format", "exit_zero")
+_LONGEST_TIMER = 14 * 24 * 3600
+
+
+def _shard(_context: click.Context, _option: click.Parameter, text: str | None) -> "Shard | None":
+    from tfrewrite.report.batch_results import Shard
+
+    try:
+        return None if text is None else Shard.parse(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) -> float:
+    if not seconds > 0:
+        raise click.BadParameter("expected a number of seconds above 0")
+    return min(seconds, _LONGEST_TIMER)
+
+
+def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option(*names, show_default="default" in keywords, **keywords)
+
+
+@click.command("batch")
+@click.argument("arguments", metavar="[REPO]...", nargs=-1, type=click.Path(readable=False))
+@_option("--from", "lists", multiple=True, metavar="FILE", help="Read repositories, one a line; - is standard input.")
+@_option("--under", "folders", multiple=True, metavar="DIR", help="Take every repository below this folder.")
+@_option("--workdir", default=".tfrewrite-work", metavar="DIR", help="Keep the clones of URLs here.")
+@_option("--out", metavar="DIR", help="Write patches, report.json, report.md and report.html here.")
+@_option("--fix", is_flag=True, help="Make the fixes.")
+@_option("--commit", is_flag=True, help="Put them in a commit on --branch, and not in the checked-out files.")
+@_option("--push", is_flag=True, help="Push that branch to origin.")
+@_option("--pr", is_flag=True, help="Open a pull request on GitHub, through gh.")
+@_option("--draft", is_flag=True, help="Open it as a draft.")
+@_option("--branch", default="tfrewrite/fixes", metavar="NAME", help="The branch to commit on.")
+@_option("--title", default="Repair the Kubernetes provider configuration", help="Of the commit and pull request.")
+@_option("--limit", type=click.IntRange(min=0), metavar="N", help="Change the first N repositories that need it.")
+@_option("--timeout", default=600, type=float, callback=_seconds, metavar="SECONDS", help="For each repository.")
+@_option("--shard", metavar="I/N", callback=_shard, help="Do one of N parts of the list; I counts from 1.")
+@_option("--merge", is_flag=True, help="Join reports: the arguments are report.json files, or their folders.")
+@rule_options
+@_option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
+def batch(
+    arguments: tuple[str, ...], merge: bool, out: str | None, output_format: str, exit_zero: bool, **rest: Any
+) -> None:
+    """Check or fix many repositories. A dry run, unless --fix is given.
+
+    REPO is a local path or a git URL. Running the same command again is safe: it does only what is
+    missing, and never overwrites anyone's work.
+    """
+    _check_combination(click.get_current_context())
+    from tfrewrite.batch import stored
+    from tfrewrite.report import batch_json, batch_text
+    from tfrewrite.report.terminal import Style
+
+    shows_lines = output_format == "text"
+    report = _merge(arguments, out, shows_lines) if merge else _run(arguments, out, shows_lines, **rest)
+    try:
+        if out:
+            stored.write(report, out)
+    finally:
+        sys.stdout.write(
+            batch_text.render_totals(report, Style(sys.stdout)) if shows_lines else batch_json.render(report)
+        )
+    if merge and (missing := stored.missing_shards(report)):
+        sys.stderr.write(f"error: the report is incomplete; it lacks shard {', '.join(map(str, missing))}\n")
+        sys.exit(2)
+    sys.exit(exit_status(report.exit_status, exit_zero))
+
+
+def _check_combination(context: click.Context) -> None:
+    flags = {each.name: each.opts[0] for each in context.command.params if each.name}
+    given = [name for name in flags if context.get_parameter_source(name) is not ParameterSource.DEFAULT]
+    if "merge" in given:
+        if extra := [name for name in given if name not in _WITH_MERGE]:
+            raise click.UsageError(f"--merge only joins reports, so {flags[extra[0]]} cannot be used with it")
+        if not context.params["arguments"]:
+            raise click.UsageError("--merge needs the reports to join")
+    for name in reversed(given):
+        needed = _STEPS[: _STEPS.index(_NEEDS[name]) + 1] if name in _NEEDS else ()
+        if missing := [f"--{step}" for step in needed if step not in given]:
+            raise click.UsageError(f"{flags[name]} needs {' '.join(missing)}")
+
+
+def _merge(paths: tuple[str, ...], out: str | None, shows_lines: bool) -> "BatchReport":
+    from tfrewrite.batch import stored
+
+    report = stored.merge(paths)
+    if out:
+        stored.prepare(out)
+    width = max((len(result.name) for result in report.repositories), default=0)
+    for result in report.repositories if shows_lines else ():
+        _show(result, width)
+    return report
+
+
+def _run(
+    arguments: tuple[str, ...],
+    out: str | None,
+    shows_lines: bool,
+    lists: tuple[str, ...],
+    folders: tuple[str, ...],
+    shard: "Shard | None",
+    jobs: int | None,
+    **rest: Any,
+) -> "BatchReport":
+    from tfrewrite.batch import stored
+    from tfrewrite.batch.pool import Batch
+    from tfrewrite.batch.settings import Settings, Step
+    from tfrewrite.batch.sources import gather
+    from tfrewrite.engine.workers import default_jobs
+    from tfrewrite.report.batch_results import BatchReport
+
+    last_step = Step(sum(rest.pop(step) for step in _STEPS))
+    own = {name: rest.pop(name) for name in ("workdir", "branch", "title", "draft", "limit", "timeout")}
+    settings = Settings(options_from(**rest), last_step, jobs=jobs or default_jobs(), **own)
+    sources = [source for source in gather(arguments, lists, folders) if shard is None or shard.holds(source.name)]
+    work = Batch(sources, settings, _announce)
+    if out:
+        stored.prepare(out)
+    return BatchReport.of(_follow(work, [source.name for source in sources], shows_lines), [shard] if shard else [])
+
+
+def _follow(work: "Batch", names: list[str], shows_lines: bool) -> "list[RepositoryResult]":
+    """The bar moves as repositories end; their lines come in the order of the list."""
+    results: dict[int, RepositoryResult] = {}
+    shown, width = 0, max(map(len, names), default=0)
+    for position, result in with_progress(work, len(names), "repositories"):
+        results[position] = result
+        while shows_lines and shown in results:
+            _show(results[shown], width)
+            shown += 1
+    return list(results.values())
+
+
+def _show(result: "RepositoryResult", name_width: int) -> None:
+    from tfrewrite.report.batch_text import render_repository
+    from tfrewrite.report.terminal import Style
+
+    sys.stdout.write(render_repository(result, name_width, Style(sys.stdout)))
+    sys.stdout.flush()
+
+
+def _announce(message: str) -> None:
+    from tfrewrite.report.terminal import on_one_line
+
+    over_the_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    sys.stderr.write(f"{over_the_bar}note: {on_one_line(message)}\n")
+    sys.stderr.flush()

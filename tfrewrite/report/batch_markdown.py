@@ -1,0 +1,67 @@
+"""report.md"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from tfrewrite.engine.results import Finding
+from tfrewrite.report import batch_wording as wording
+from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Total
+from tfrewrite.report.markup import code, code_block, prose
+from tfrewrite.report.text import ASSUMPTIONS
+
+ASSUMPTION_LIST = "The fixes assume that:\n\n" + "\n".join(f"- {assumption}" for assumption in ASSUMPTIONS)
+
+
+def render(report: BatchReport) -> str:
+    results = report.most_urgent_first()
+    blocks = [
+        "# tfrewrite report",
+        wording.headline(report),
+        _totals("Rule", report.by_rule()),
+        _totals("Reason", report.by_reason()),
+        ASSUMPTION_LIST if any(result.patch for result in results) else "",
+        "## Repositories",
+        _table(("Repository", "Status", "Findings", "Branch", "Pull request"), map(_row, results)),
+        *(block for result in results if result.status != "clean" or result.notes for block in _section(result)),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def finding_item(finding: Finding, with_help: bool) -> str:
+    head = f"- {code(wording.place(finding))} **{prose(finding.rule)}** ({prose(wording.label(finding))})"
+    advice = [f"  - {prose(line)}" for line in finding.help.split("\n") if line.strip() and with_help]
+    return "\n".join([f"{head}: {prose(finding.message)}", *advice])
+
+
+def _row(result: RepositoryResult) -> tuple[str, ...]:
+    pull = result.pull_request
+    link = f"<{pull.url}>" if pull and wording.is_web_address(pull.url) else prose(pull.url) if pull else ""
+    state = f" ({prose(pull.state)})" if pull else ""
+    return code(result.name), result.status, wording.finding_counts(result), prose(result.branch or ""), link + state
+
+
+def _section(result: RepositoryResult) -> Iterator[str]:
+    yield f"### {code(result.name)}"
+    yield "\n".join(
+        [
+            *(f"- **Error:** {prose(wording.sentence(error))}" for error in result.errors),
+            *(finding_item(finding, with_help=not finding.fixable) for finding in result.findings),
+            *(f"- Note: {prose(wording.sentence(note))}" for note in result.notes),
+        ]
+    )
+    if result.patch:
+        yield code_block("\n".join(wording.patch_lines(result.patch)), "diff")
+
+
+def _totals(title: str, totals: list[Total]) -> str:
+    return _table((title, *wording.TOTAL_HEADINGS), ((prose(total.name), *map(str, total[1:])) for total in totals))
+
+
+def _cell(markdown: str) -> str:
+    """A bar ends a cell even inside code."""
+    return re.sub(r"(?<!\\)\|", r"\\|", markdown)
+
+
+def _table(headings: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    lines = [f"| {' | '.join(map(_cell, row))} |" for row in (headings, ("---",) * len(headings), *rows)]
+    return "\n".join(lines) if lines[2:] else ""

@@ -1,0 +1,43 @@
+"""`batch --format text`: a line for each repository, then the totals."""
+
+from tfrewrite.report import batch_wording as wording
+from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Total
+from tfrewrite.report.terminal import Style, on_one_line
+from tfrewrite.report.text import ASSUMPTIONS
+
+_COLOURS = {"clean": "dim", "fixable": "cyan", "fixed": "green", "manual": "yellow", "error": "red"}
+_MAX_NAME_WIDTH = 60
+
+
+def render_repository(result: RepositoryResult, name_width: int, style: Style) -> str:
+    pull, errors = result.pull_request, result.errors
+    parts = [
+        wording.finding_counts(result),
+        wording.progress(result),
+        f"{'opened' if 'opened' in result.actions else pull.state} {pull.url}" if pull else "",
+        *map(wording.sentence, errors[:1]),
+        f"{len(errors) - 1} more in the report" if errors[1:] else "",
+        *map(wording.sentence, result.notes),
+    ]
+    name = on_one_line(result.name).ljust(min(name_width, _MAX_NAME_WIDTH))
+    details = on_one_line("; ".join(filter(None, parts)))
+    return f"{style(result.status.ljust(7), _COLOURS[result.status])}  {name}  {details}".rstrip() + "\n"
+
+
+def render_totals(report: BatchReport, style: Style) -> str:
+    rules, reasons = report.by_rule(), report.by_reason()
+    width = max([len("Reason"), *(len(total.name) for total in (*rules, *reasons))])
+    lines = ["", *_table("Rule", rules, width, style), *_table("Reason", reasons, width, style)]
+    lines.append(style(wording.headline(report), "bold"))
+    if any(total.fixed or total.fixable for total in rules):
+        lines.append(f"The fixes assume that {ASSUMPTIONS[0]}.")
+    return "\n".join(lines) + "\n"
+
+
+def _table(title: str, totals: list[Total], width: int, style: Style) -> list[str]:
+    def row(name: str, cells: tuple[object, ...]) -> str:
+        padded = (str(cell).rjust(len(heading)) for cell, heading in zip(cells, wording.TOTAL_HEADINGS, strict=True))
+        return "  ".join([on_one_line(name).ljust(width), *padded])
+
+    rows = [row(total.name, total[1:]) for total in totals]
+    return [style(row(title, wording.TOTAL_HEADINGS), "bold"), *rows, ""] if rows else []

@@ -1,0 +1,59 @@
+"""The phrases that every format of a batch's report shares. They are plain text, still to be escaped."""
+
+import re
+from collections import Counter
+
+from tfrewrite.engine.describing import mask_secrets
+from tfrewrite.engine.results import Error, Finding, Note
+from tfrewrite.report.batch_results import STATES, WHOLE_REPOSITORY, BatchReport, RepositoryResult, state_of
+from tfrewrite.report.terminal import printable
+
+TOTAL_HEADINGS = ("Repositories", "Findings", "Fixed", "Fixable", "Manual")
+
+
+def repositories(count: int) -> str:
+    return f"{count} {'repository' if count == 1 else 'repositories'}"
+
+
+def headline(report: BatchReport) -> str:
+    counts = ", ".join(f"{count} {status}" for status, count in report.by_status().items() if count)
+    shards = f" in shard{'s' * (len(report.shards) > 1)} {', '.join(map(str, report.shards))}" if report.shards else ""
+    return f"{repositories(len(report.repositories))}{shards}{': ' if counts else ''}{counts}."
+
+
+def finding_counts(result: RepositoryResult) -> str:
+    counts = Counter(map(state_of, result.findings))
+    return ", ".join(f"{counts[state]} {state}" for state in STATES if counts[state])
+
+
+def progress(result: RepositoryResult) -> str:
+    """What was done with the fixes, short of a pull request."""
+    if result.branch is None:
+        return ""
+    done = " and ".join(action for action in result.actions if action in ("committed", "pushed"))
+    return f"{done} on {result.branch}" if done else f"already on {result.branch}"
+
+
+def label(finding: Finding) -> str:
+    level = "unsafe fix" if finding.fix == "unsafe" else "no automatic fix"
+    state = level if state_of(finding) == "manual" else state_of(finding)
+    return f"{state}: {', '.join(finding.reasons)}" if finding.reasons else state
+
+
+def place(item: Finding | Error | Note) -> str:
+    line = None if isinstance(item, Note) else item.line
+    return "" if item.path == WHOLE_REPOSITORY else f"{item.path}:{line}" if line else item.path
+
+
+def sentence(item: Error | Note) -> str:
+    return ": ".join(filter(None, [place(item), item.message]))
+
+
+def is_web_address(url: str) -> bool:
+    """Whether it may become a link."""
+    return bool(re.fullmatch(r"https?://[\w.:/~%-]+", url, re.ASCII))
+
+
+def patch_lines(patch: str) -> list[str]:
+    """For reading, not for applying: secrets in the context are masked."""
+    return [printable(mask_secrets(line.removesuffix("\r"))) for line in patch.removesuffix("\n").split("\n")]
