@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import labels
-from tfrewrite.eks.manifest_plain import is_plain_yaml
+from tfrewrite.eks.manifests.plain import is_plain_yaml
 from tfrewrite.eks.removed_apis import VERSIONS, removal_of, removals_from
 from tfrewrite.rules.removed_api import RULE
 

@@ -95,7 +95,7 @@ def plan(
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     base = os.path.realpath(".")
     outcomes = tuple(Run(named, options, Mode.FIX, base=base).outcomes())
-    unwritten = Report.join(settle(outcome._replace(transaction=None), base) for outcome in outcomes)
+    unwritten = Report.join(settle(outcome._replace(transaction=None, litter=()), base) for outcome in outcomes)
     return Plan(**_account_of(unwritten), _base=base, _outcomes=outcomes)
 
 

@@ -11,17 +11,17 @@ _QUIET_SECONDS = 0.5
 _WIDTH = 30
 
 
-def with_progress(items: Iterable[T], total: int, noun: str) -> Iterator[T]:
+def with_progress(items: Iterable[T], total: int, noun: str, start: int = 1) -> Iterator[T]:
     """The bar is gone whenever the caller has an item, so the caller may print."""
     if not sys.stderr.isatty():
         yield from items
         return
-    start, is_shown = time.monotonic(), False
+    began, is_shown = time.monotonic(), False
     try:
-        for done, item in enumerate(items, 1):
+        for done, item in enumerate(items, start):
             _draw("" if is_shown else None)
             yield item
-            is_shown = time.monotonic() - start > _QUIET_SECONDS
+            is_shown = time.monotonic() - began > _QUIET_SECONDS
             bar = "#" * (_WIDTH * done // max(total, 1))
             _draw(f"[{bar:-<{_WIDTH}}] {done}/{total} {noun}" if is_shown else None)
     finally:

@@ -8,7 +8,7 @@ import click
 
 from tfrewrite.cli.common import exit_status, options_from, rule_options
 from tfrewrite.cli.progress import with_progress
-from tfrewrite.engine.results import Mode, Report
+from tfrewrite.engine.results import Mode, Note, Report
 
 FORMATS = ("text", "json", "sarif", "github", "markdown")
 
@@ -24,7 +24,7 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
 
         options, jobs = options_from(**rest), jobs or default_jobs()
         run = Run(paths or ["."], options, mode, jobs=jobs, with_replacements=output_format == "sarif")
-        reports = with_progress(run, len(run), "modules")
+        reports = with_progress(run, len(run), "modules", start=0)
         status = _show_text(reports, mode) if output_format == "text" else _show_whole(reports, mode, output_format)
         sys.exit(exit_status(status, exit_zero))
 
@@ -55,8 +55,15 @@ def _show_text(reports: Iterable[Report], mode: Mode) -> int:
 def _show_patch(report: Report) -> None:
     from tfrewrite.report.patch import for_terminal, patch_of
     from tfrewrite.report.terminal import Style
+    from tfrewrite.report.text import render_note
 
     patch = patch_of(report.changes)
+    for change in report.changes:
+        if change.path.startswith("../"):
+            note = Note(
+                change.path, "is outside the working directory; apply the patch with `git apply --unsafe-paths`"
+            )
+            sys.stderr.write(render_note(note, Style(sys.stderr)))
     if sys.stdout.isatty():
         sys.stdout.write(for_terminal(patch, Style(sys.stdout)))
     else:

@@ -6,13 +6,13 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edits import Edit
 from tfrewrite.terraform.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.values import Change, Value, changes
-from tfrewrite.terraform.variables import assignments, default_of
+from tfrewrite.terraform.variables import assignments, default_of, possible_leaves
 
 _TAKE_A_VALUE = (
     *("--cluster-name", "--cluster-id", "--role-arn", "--region", "--profile", "--output", "--query"),
     *("--ca-bundle", "--endpoint-url", "--color", "--cli-read-timeout", "--cli-connect-timeout"),
 )
-_MAX_PARTS = 200
+_MAX_PARTS = 100
 
 
 class Word(NamedTuple):
@@ -21,8 +21,12 @@ class Word(NamedTuple):
     text: str
     """What it is known to start with."""
     is_known: bool
-    is_certain: bool
-    """Not under a condition."""
+    conditions: tuple[Value, ...]
+    """What decides whether it is there at all."""
+
+    @property
+    def is_certain(self) -> bool:
+        return not self.conditions
 
 
 class Option(NamedTuple):
@@ -63,6 +67,8 @@ class Arguments:
         self.words: list[Word] = []
         self.is_opaque = False
         """Some part is unknown, and could be any flag."""
+        self.is_endless = False
+        """It is part of a cycle, or has more parts than are followed."""
         self.is_set_elsewhere = False
         self.can_refer = True
         """False if some part is a variable's value, where nothing of the module can be read."""
@@ -72,7 +78,7 @@ class Arguments:
         """The command lines of a conditional that chooses between several."""
         self._tail = alternatives[0] if len(alternatives) == 1 else None
         for leaf in alternatives:
-            self._collect(leaf, len(alternatives) == 1, False)
+            self._collect(leaf, () if len(alternatives) == 1 else leaf.sites[:1], False)
         self._options = self._read_options()
 
     @property
@@ -83,9 +89,23 @@ class Arguments:
         """Each use of a flag; the last one wins."""
         return self._options.get(flag, [])
 
+    def asks_for_json(self, default_is_json: bool) -> bool:
+        """True as well of a command line that is plainly not get-token's."""
+        if not self.gets_token and not self.is_opaque:
+            return True
+        # The last flag wins, so one under a condition needs whatever comes before it to be right too.
+        for option in reversed(self.options("--output")):
+            leaves = possible_leaves(option.value) if option.value and option.text is None else []
+            formats = {option.text} if option.text else {leaf.literal for leaf in leaves if not leaf.reference}
+            if formats != {"json"}:
+                return False
+            if option.flag.is_certain:
+                return True
+        return default_is_json
+
     def append(self, words: list[str], lists: list[str] | None = None) -> list[Change] | None:
         """Add words, and expressions that give lists of words. None if there is no one list to add to."""
-        if self._tail is None or self._tail.keys:
+        if self._tail is None or self._tail.keys or self.is_endless:
             return None
         value, lists = self._tail.value, list(lists or ())
         node, writer = value.node, value.source.writer
@@ -93,7 +113,7 @@ class Arguments:
         end = node.items[-1] if isinstance(node, nodes.Call) and node.items and _gives_its_words(node) else node
         if isinstance(end, nodes.Tuple):
             edits = writer.append(end, words) if words else []
-        elif is_concat:
+        elif isinstance(node, nodes.Call) and _gives_its_words(node):
             edits, lists = [], [f"[{', '.join(words)}]", *lists] if words else lists
         else:
             return None
@@ -118,29 +138,32 @@ class Arguments:
                 leaves.append(leaf)
         return leaves
 
-    def _collect(self, leaf: Leaf, is_certain: bool, flattens: bool) -> None:
+    def _collect(self, leaf: Leaf, conditions: tuple[Value, ...], flattens: bool) -> None:
         value, node = leaf.value, leaf.value.node
         self._parts += 1
-        if leaf.keys or leaf.stuck or self._parts > _MAX_PARTS:
+        if leaf.stuck or self._parts > _MAX_PARTS:
+            self.is_opaque = self.is_endless = True
+        elif leaf.keys:
             self.is_opaque = True
         elif isinstance(node, nodes.Tuple):
             for item in map(value.at, node.items):
                 if flattens and any(_is_list(inner) for inner in follow(item)):
-                    self._collect_part(item, is_certain, True)
+                    self._collect_part(item, conditions, True)
                 else:
-                    self.words.append(_word(item, is_certain))
+                    self.words.append(_word(item, conditions))
         elif isinstance(node, nodes.Call) and _gives_its_words(node):
             for argument in node.items:
-                self._collect_part(value.at(argument), is_certain, flattens or node.function == "flatten")
+                self._collect_part(value.at(argument), conditions, flattens or node.function == "flatten")
         else:
             self.is_opaque = True
 
-    def _collect_part(self, part: Value, is_certain: bool, flattens: bool) -> None:
+    def _collect_part(self, part: Value, conditions: tuple[Value, ...], flattens: bool) -> None:
         # A variable can hold any flags, whatever its default.
         self.is_opaque = self.is_opaque or any(leaf.reference for leaf in follow(part))
         leaves = self._follow(part)
         for leaf in leaves:
-            self._collect(leaf, is_certain and len(leaves) == 1 and not leaf.is_conditional, flattens)
+            is_certain = len(leaves) == 1 and not leaf.is_conditional
+            self._collect(leaf, conditions if is_certain else (*conditions, *(leaf.tests or [part])), flattens)
 
     def _read_options(self) -> dict[str, list[Option]]:
         found: dict[str, list[Option]] = {}
@@ -175,12 +198,12 @@ def _is_empty(leaf: Leaf) -> bool:
     return isinstance(leaf.value.node, nodes.Tuple) and not leaf.value.node.items
 
 
-def _word(item: Value, is_certain: bool) -> Word:
+def _word(item: Value, conditions: tuple[Value, ...]) -> Word:
     leaf = resolve(item)
     if isinstance(text := leaf.literal, str):
-        return Word(item, text, True, is_certain)
+        return Word(item, text, True, conditions)
     node = leaf.value.node
     if isinstance(node, nodes.Template) and node.items and isinstance(node.items[0], nodes.Text):
-        return Word(item, leaf.value.at(node.items[0]).text, False, is_certain)
+        return Word(item, leaf.value.at(node.items[0]).text, False, conditions)
     start = leaf.value.text[1:].partition("${")[0] if isinstance(node, nodes.Literal) and leaf.value.has_hole else ""
-    return Word(item, start, False, is_certain)
+    return Word(item, start, False, conditions)

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 from tfrewrite.eks import reasons
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.following import follow, is_set, live, resolve
+from tfrewrite.terraform.following import is_set, resolve, text_of
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import ProviderName, versions_of
-from tfrewrite.terraform.references import references_in
 from tfrewrite.terraform.values import Section, Value
 
 # Any setting that is not known to leave signing alone blocks the fix, so a new one is never guessed at.
@@ -49,7 +48,7 @@ def read_identity(block: Section, name: ProviderName) -> Identity:
     _read_role(block, identity)
     _read_keys(block, identity)
     _read_files(block, identity)
-    if identity.profile and versions_of(block.module, name.label).within("< 4"):
+    if identity.profile and versions_of(block.module, name.label, "hashicorp/aws").within("< 4"):
         identity.risks.append(reasons.OLD_AWS_PROVIDER.at())
     if any(_setting(endpoints, "sts") for endpoints in nested(block, "endpoints").sections):
         identity.risks.append(reasons.CREDENTIAL_SETTING.at("it has its own STS endpoint"))
@@ -96,9 +95,17 @@ def _read_keys(block: Section, identity: Identity) -> None:
 
 def _holds_a_literal(value: Value) -> bool:
     """Whether a copy of this expression could spell out a secret."""
-    for leaf in live(follow(value)):
-        computed = isinstance(leaf.value.node, nodes.Call) and references_in(leaf.value)
-        if value.holds(leaf.value) and not leaf.reference and not computed and not leaf.value.has_hole:
+    keys = set[nodes.Node]()
+    for node in value.node.walk():
+        if isinstance(node, nodes.Step | nodes.Attribute):
+            keys.update(node.children()[:1])
+        elif isinstance(node, nodes.Call) and node.function == "lookup":
+            keys.update(node.items[1:2])
+        elif isinstance(node, nodes.Conditional):
+            keys.update(node.items[0].walk())
+        elif isinstance(node, nodes.Text) or (
+            isinstance(node, nodes.Literal) and node not in keys and text_of(value.at(node))
+        ):
             return True
     return False
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from tfrewrite.eks import reasons
 from tfrewrite.eks.arguments import Option
+from tfrewrite.eks.cluster_facts import name_outputs_of
 from tfrewrite.eks.connections import HOST, Connection
 from tfrewrite.eks.names import attribute_under_guard, is_counted, is_lookup, portable_name, same_cluster, unguarded
-from tfrewrite.eks.owners import name_outputs_of
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.waits import lost_waits
 from tfrewrite.terraform.following import Leaf, follow, live, text_of

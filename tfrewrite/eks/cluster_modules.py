@@ -14,6 +14,8 @@ class Generation(NamedTuple):
     waiting_outputs: tuple[str, ...] = ()
     """Outputs with a `depends_on`: for the API server up to 17, for the access entries from 20.8.5."""
     name_input: str | None = "cluster_name"
+    has_connection: bool = True
+    """It outputs both the endpoint and the CA."""
 
 
 class ClusterModule(NamedTuple):
@@ -62,7 +64,10 @@ MODULES = (
         "eks_cluster_endpoint",
         "eks_cluster_certificate_authority_data",
         ("create_eks",),
-        (Generation(">= 4.0.4, < 5", ("eks_cluster_id",)),),
+        (
+            Generation("< 4.0.4", ("eks_cluster_id",), has_connection=False),
+            Generation(">= 4.0.4, < 5", ("eks_cluster_id",)),
+        ),
     ),
 )
 

@@ -4,12 +4,19 @@ import re
 from dataclasses import dataclass
 
 from tfrewrite.eks.arguments import Arguments
-from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE, ProviderKind
-from tfrewrite.terraform.following import is_set, live, resolve
+from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE, KINDS, ProviderKind
+from tfrewrite.terraform.following import follow, is_set, live, resolve, text_of
 from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import Nested, nested
-from tfrewrite.terraform.providers import ProviderName, provider_blocks, provider_labels, requirement, versions_of
+from tfrewrite.terraform.providers import (
+    ProviderName,
+    locked,
+    provider_blocks,
+    provider_labels,
+    requirement,
+    versions_of,
+)
 from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.variables import possible_leaves
 from tfrewrite.terraform.versions import Versions
@@ -32,10 +39,20 @@ class Exec:
     def program(self) -> str | None:
         """The command without its folder, if every value that the files give it agrees."""
         command = self.section.value("command")
-        leaves = [leaf for leaf in live(possible_leaves(command)) if not leaf.reference] if command else []
-        matches = [_PROGRAM.search(str(leaf.literal or leaf.value.text)) for leaf in leaves]
+        if command is None:
+            return None
+        leaves = live(follow(command))
+        if len(leaves) == 1:
+            leaves = [leaf for leaf in live(possible_leaves(command)) if not leaf.reference]
+        matches = [None if leaf.reference else _PROGRAM.search(str(leaf.literal or leaf.value.text)) for leaf in leaves]
         programs = {match[1] if match else None for match in matches}
         return programs.pop() if len(programs) == 1 else None
+
+    @property
+    def prints_json(self) -> bool:
+        """Whether the AWS CLI is told to, whatever its own configuration says."""
+        default_is_json = text_of((self.environment or {}).get("AWS_DEFAULT_OUTPUT")) == "json"
+        return all(branch.asks_for_json(default_is_json) for branch in self.arguments.branches or [self.arguments])
 
     @property
     def runs_get_token(self) -> bool:
@@ -72,7 +89,7 @@ class Provider:
 
     @lazy
     def versions(self) -> Versions:
-        declared = versions_of(self.module, self.name.label)
+        declared = versions_of(self.module, self.name.label, self.kind.source)
         if self.kind.object_syntax is None or self.kind.section is None:
             return declared
         with_objects = Versions.parse(self.kind.object_syntax)
@@ -109,7 +126,10 @@ class Connection:
 
     @property
     def names_its_cluster(self) -> bool:
-        return self.has(HOST) and (self.has(CA) or self.has("insecure"))
+        insecure = self.section.value("insecure")
+        return self.has(HOST) and (
+            self.has(CA) or (insecure is not None and resolve(insecure).literal in (True, "true"))
+        )
 
     @property
     def load_config_file(self) -> bool | None:
@@ -146,7 +166,5 @@ def kind_of(module: Module, label: str) -> ProviderKind | None:
     source = requirement(module, label).source
     if source:
         return BY_SOURCE.get(source)
-    kind = BY_NAME.get(label)
-    if kind and label == "kubectl" and versions_of(module, label).within(">= 2"):
-        return BY_SOURCE["alekc/kubectl"]
-    return kind
+    # With no source, only the lock file can tell which of two providers of the same name is meant.
+    return next((kind for kind in KINDS if kind.name == label and locked(module, kind.source)), BY_NAME.get(label))

@@ -13,10 +13,19 @@ from tfrewrite.terraform.equality import same_value
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.following import Leaf, is_set
 from tfrewrite.terraform.module import Module, UnreadTemplate
-from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.providers import (
+    ProviderName,
+    default_provider,
+    is_configured,
+    passed_by,
+    provider_blocks,
+    provider_of,
+)
 from tfrewrite.terraform.references import Reference, expression, uses_instance
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.terragrunt_paths import UNKNOWN
 from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.variables import may_be_blank
 
 _SETS_AN_IDENTITY = re.compile(r"assume_role|profile|access_key|shared_(credentials|config)_file")
 
@@ -30,18 +39,29 @@ def signer_of(source: Leaf, provider: Section, target: Source) -> Identity:
     """The identity and region that a data source is read with, for use in a provider block."""
     reference = source.reference
     block = reference.declaration if reference else None
-    identity = identity_of(provider.module, provider_of(block) if block else ProviderName("aws"), target)
+    identity = identity_of(
+        provider.module, provider_of(block) if block else default_provider(provider.module, "aws"), target
+    )
     if reference is None or block is None:
         return identity
     settings = [identity.region, identity.profile, identity.role, *identity.environment.values()]
     if is_set(region := block.value("region")) and region:
-        code = attribute_under_guard(source, "region", target) if is_counted(block) else None
-        identity = replace(identity, region=expression(provider.module, code, target) if code else region)
+        identity = replace(identity, region=_own_region(source, block, region, identity.region, target))
         settings[0] = None
     if any(map(uses_instance, filter(None, settings))) and not _shares_each(reference, block, identity, provider):
         risk = reasons.UNFOLLOWABLE.at("the aws provider's settings depend on its own for_each")
         return replace(identity, risks=[*identity.risks, risk])
     return identity
+
+
+def _own_region(source: Leaf, block: Section, region: Value, inherited: Value | None, target: Source) -> Value:
+    """A data source's own region comes first, and the provider's when that is blank."""
+    code = attribute_under_guard(source, "region", target) if is_counted(block) else None
+    if code is None and inherited and may_be_blank(region) and not uses_instance(inherited):
+        own, fallback = region.code_for(target), inherited.code_for(target)
+        code = f"coalesce({own}, {fallback})" if own and fallback else None
+        code = f'try({code}, "")' if code and may_be_blank(inherited) else code
+    return (code and expression(block.module, code, target)) or region
 
 
 def _shares_each(reference: Reference, block: Section, identity: Identity, provider: Section) -> bool:
@@ -65,10 +85,17 @@ def _find(module: Module, name: ProviderName, target: Source | None, callees: tu
         # Only an override could add to a block that is already here.
         unread = unread and any("override" in each.template.target for each in _unread(module))
     if identity.block is None:
-        identity.risks += _rendered_in(module, name)
+        identity.risks += _rendered_in(module, name) + (_in_remote_module(module) if target else [])
     if unread:
         identity.risks.append(reasons.UNREAD_TERRAGRUNT.at())
     return identity
+
+
+def _in_remote_module(module: Module) -> list[Risk]:
+    """A module from git may configure aws itself; one from a registry is a library, and does not."""
+    unit = module.surroundings.unit if module.surroundings else None
+    is_unseen = unit and not unit.module_directory and unit.source != UNKNOWN and not unit.source.startswith("tfr:")
+    return [reasons.UNSEEN_PROVIDER.at("it may be in the unit's remote module")] if is_unseen else []
 
 
 def _rendered_in(module: Module, name: ProviderName) -> list[Risk]:

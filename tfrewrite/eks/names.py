@@ -6,7 +6,7 @@ from tfrewrite.terraform.equality import same_value
 from tfrewrite.terraform.following import Leaf, follow, live
 from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.rebuilding import rebuild
-from tfrewrite.terraform.references import Reference, references_in, spell, uses_instance
+from tfrewrite.terraform.references import Reference, reached_from, spell, uses_instance
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.variables import may_be_blank
@@ -68,12 +68,15 @@ def portable_name(block: Section, target: Source) -> str | None:
 
 def _always_exists(name: Value) -> bool:
     """Under a `count`, a name need not be valid, or a string, while the count is 0."""
-    for leaf in follow(name):
-        if leaf.is_blank or leaf.keys or isinstance(leaf.value.node, nodes.Call):
+    if uses_instance(name) or any(isinstance(node, nodes.Call) for node in name.node.walk()):
+        return False
+    for reference in reached_from([name]):
+        if (
+            reference.address[0] not in ("variable", "local", "terraform")
+            or reference.keys
+            or may_be_blank(reference.value)
+        ):
             return False
-        for reference in references_in(leaf.value):
-            if reference.address[0] not in ("variable", "terraform") or reference.keys or may_be_blank(reference.value):
-                return False
     return not may_be_blank(name)
 
 
@@ -82,6 +85,8 @@ def instance_code(reference: Reference, target: Source) -> str | None:
     instance = reference.instance
     if instance is None:
         return spell(reference.address)
+    if instance.is_attribute:
+        return f"{spell(reference.address)}.{instance.constant}"
     index = instance.expression.code_for(target) if instance.expression else "0" if instance.picks else None
     return index and f"{spell(reference.address)}[{index}]"
 

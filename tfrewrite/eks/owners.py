@@ -1,26 +1,20 @@
 """Which resource or module makes the cluster that a lookup reads. Ownership is proved, never guessed from a name."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.eks import reasons
+from tfrewrite.eks.cluster_facts import Fact, fact_of, facts_from
 from tfrewrite.eks.cluster_modules import known_module, name_outputs
-from tfrewrite.eks.names import CLUSTER, instance_code, is_counted, name_behind, same_cluster
+from tfrewrite.eks.names import instance_code, is_counted, name_behind, same_cluster
 from tfrewrite.eks.reasons import Risk
-from tfrewrite.hcl import nodes
 from tfrewrite.terraform.equality import same_value
-from tfrewrite.terraform.following import Leaf, follow, is_set, live, resolve
-from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.following import follow, is_set, live, resolve
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
-from tfrewrite.terraform.references import Key, Reference, references_in, spell, uses_instance
+from tfrewrite.terraform.references import Key, Reference, addresses_in, references_in, spell, uses_instance
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Section, Value
 
-ENDPOINT_PATH, CA_PATH = ("endpoint",), ("certificate_authority", 0, "data")
-
-_ASPECTS: dict[tuple[object, ...], str] = {("name",): "name", ("id",): "name", ENDPOINT_PATH: "endpoint", CA_PATH: "ca"}
-_INTO_A_WHOLE_CLUSTER = {".endpoint": ENDPOINT_PATH, ".certificate_authority[0].data": CA_PATH}
 _INSTANCE_KEY = re.compile(r"\[(?:each\.key|count\.index)\]$")
 
 
@@ -32,19 +26,6 @@ class Owner(NamedTuple):
     """Its instance is the lookup's own, so the two exist together."""
     parts: dict[str, str]
     """What follows `code` to give its "name", "endpoint", "ca", or "pem": the CA, decoded."""
-
-
-class Fact(NamedTuple):
-    """An expression is this aspect of this cluster."""
-
-    aspect: str
-    cluster: Reference
-    """To an aws_eks_cluster, or to a module of the table; perhaps deep in a child."""
-
-    def is_about(self, other: "Fact") -> bool:
-        ours, theirs = self.cluster, other.cluster
-        keys = [each.instance.constant or 0 if each.instance else 0 for each in (ours, theirs)]
-        return ours.value.module is theirs.value.module and ours.address == theirs.address and keys[0] == keys[1]
 
 
 def owner_of(lookup: Reference, target: Source) -> Owner | Risk | None:
@@ -67,49 +48,12 @@ def owner_of(lookup: Reference, target: Source) -> Owner | Risk | None:
         if _is_unreadable(named) and any(each.address == named.address for each in awaited):
             return reasons.UNREADABLE_MODULE.at(f"{spell(lookup.address)} depends on {spell(named.address)}")
     for reference in awaited:
-        for cluster in _clusters_of(reference):
+        for _, cluster in facts_from(reference):
             if same_cluster(name, _name_of(cluster)) and _same_account(block, cluster):
                 if _is_conditional(cluster) or is_counted(block):
                     return reasons.CONDITIONAL_CLUSTER.at(f"{spell(reference.address)} makes it")
                 return Owner(reference, spell(reference.address), False, _parts(reference, cluster))
     return None
-
-
-def fact_of(start: Leaf) -> Fact | None:
-    leaves = live(follow(start, into_modules=False))
-    for _ in range(30):
-        reference = leaves[0].reference if len(leaves) == 1 else None
-        block = reference.declaration if reference and reference.address[0] in ("resource", "module") else None
-        if reference is None or block is None:
-            return None
-        if reference.address[0] == "resource" or known_module(block):
-            aspect = _aspect(reference, block)
-            if "base64decode" in leaves[0].wrappers:
-                aspect = "pem" if aspect == "ca" else None
-            return Fact(aspect, reference) if aspect else None
-        output = _output(reference.value.module.child(reference.address[1]), reference.path[:1])
-        if output is None:
-            return None
-        leaves = live(follow(leaves[0].through(output, reference.keys[1:])))
-    return None
-
-
-def _output(child: Module | None, path: tuple[object, ...]) -> Value | None:
-    block = child.declaration(("output", str(path[0]))) if child and path else None
-    return block.value("value") if block else None
-
-
-def _aspect(reference: Reference, block: Section) -> str | None:
-    if reference.instance == Key():
-        return None
-    if reference.address[0] == "resource":
-        return _ASPECTS.get(reference.path) if reference.address[1] == CLUSTER else None
-    known = known_module(block)
-    if known is None or len(reference.path) != 1:
-        return None
-    former = dict.fromkeys(("cluster_id", "cluster_name"), "former name")
-    aspects = former | dict.fromkeys(name_outputs(known), "name") | {known.endpoint: "endpoint", known.ca: "ca"}
-    return aspects.get(str(reference.path[0]))
 
 
 def _named_owner(lookup: Reference, block: Section, named: Reference, fact: Fact, target: Source) -> Owner | Risk:
@@ -132,52 +76,19 @@ def _is_unreadable(reference: Reference) -> bool:
     return is_module and reference.value.module.child(reference.address[1]) is None
 
 
-def _facts_from(owner: Reference) -> Iterator[tuple[str, Fact]]:
-    """Everything that can be read of clusters through a resource or a module, and how it is spelt."""
-    block = owner.declaration
-    if block is None:
-        return
-    if owner.address[:2] == ("resource", CLUSTER):
-        parts = {".name": "name", ".endpoint": "endpoint", ".certificate_authority[0].data": "ca"}
-        yield from ((suffix, Fact(aspect, owner)) for suffix, aspect in parts.items())
-    elif owner.address[0] == "module" and (known := known_module(block)):
-        always = set.intersection(*(set(generation.name_outputs) for generation in known.generations))
-        yield from ((f".{output}", Fact("name", owner)) for output in sorted(always, reverse=True))
-        yield from ((f".{known.endpoint}", Fact("endpoint", owner)), (f".{known.ca}", Fact("ca", owner)))
-    elif owner.address[0] == "module" and (child := owner.value.module.child(owner.address[1])):
-        yield from child.remember("cluster outputs", lambda: list(_facts_in_outputs(child)))
-
-
-def _facts_in_outputs(child: Module) -> Iterator[tuple[str, Fact]]:
-    values = {address[1]: _output(child, address[1:]) for address in child.addresses("output") if len(address) == 2}
-    for name, value in values.items():
-        if value and (fact := fact_of(Leaf(value))):
-            yield f".{name}", fact
-    # Plain outputs come first; these are objects, or a whole resource.
-    for name, value in values.items():
-        inner = resolve(value).value.node if value else None
-        paths = (
-            {f".{entry.name}": (entry.name,) for entry in inner.attributes()} if isinstance(inner, nodes.Object) else {}
-        )
-        for suffix, path in (paths or _INTO_A_WHOLE_CLUSTER).items():
-            if value and re.fullmatch(r"[\w.\[\]-]+", suffix) and (fact := fact_of(Leaf(value, tuple(map(Key, path))))):
-                yield f".{name}{suffix}", fact
-
-
-def _clusters_of(owner: Reference) -> list[Fact]:
-    return [fact for _, fact in _facts_from(owner)]
-
-
 def _parts(owner: Reference, cluster: Fact) -> dict[str, str]:
     parts: dict[str, str] = {}
-    for suffix, fact in _facts_from(owner):
-        if fact.cluster is owner or fact.is_about(cluster):
+    for suffix, fact in facts_from(owner):
+        if fact.cluster is owner or (fact.is_about(cluster) and _is_given_with(fact, cluster)):
             parts.setdefault(fact.aspect, suffix)
     return parts
 
 
-def name_outputs_of(module: Reference) -> list[str]:
-    return [spell(module.address) + suffix for suffix, fact in _facts_from(module) if fact.aspect == "name"]
+def _is_given_with(output: Fact, known: Fact) -> bool:
+    """An output under a condition of its own can be blank while the cluster exists."""
+    counts = [count for block in _blocks_around(output) if (count := block.value("count"))]
+    deciding = {address for value in (*known.tests, *counts) for address in addresses_in(value)}
+    return all(deciding.issuperset(set(addresses_in(test)) - {output.cluster.address}) for test in output.tests)
 
 
 def _name_of(fact: Fact) -> Value | None:

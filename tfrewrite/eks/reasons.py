@@ -73,7 +73,7 @@ CREDENTIALS_FILE = _define(
 OTHER_CREDENTIALS = _define(
     "other-credentials",
     "unsafe",
-    "Without the token, a kubeconfig, client certificate or password takes precedence over exec, or is lost to it.",
+    "The provider may also use a kubeconfig, a client certificate or a password, and the fix changes which one wins.",
     "Give the provider its host and CA, and remove the other source of credentials.",
 )
 UNREAD_TERRAGRUNT = _define(
@@ -287,8 +287,8 @@ JSON_FILE = _define(
 GENERATED_FILE = _define(
     "generated-file",
     "none",
-    "Terragrunt generated this file and will overwrite it.",
-    "Fix its template, and run Terragrunt again.",
+    "Terragrunt or Terramate generated this file and will overwrite it.",
+    "Fix its template, and generate it again.",
 )
 UNREADABLE_TEMPLATE = _define(
     "unreadable-template",

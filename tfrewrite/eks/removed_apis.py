@@ -109,6 +109,9 @@ _removed(34, "resource.k8s.io/v1alpha3", "DeviceClass ResourceClaim ResourceClai
 _removed(35, "storage.k8s.io/v1alpha1", "VolumeAttributesClass", "v1", _ALPHA)
 _removed(35, "storagemigration.k8s.io/v1alpha1", "StorageVersionMigration", "v1beta1", _ALPHA)
 
+BODY_OF = {"kubernetes_manifest": "manifest", "kubectl_manifest": "yaml_body"}
+"""The resources that hold a manifest, and the argument that does."""
+
 RESOURCE_TYPES = {
     "kubernetes_ingress": ResourceType("extensions/v1beta1", "Ingress", "kubernetes_ingress_v1"),
     "kubernetes_certificate_signing_request": ResourceType(

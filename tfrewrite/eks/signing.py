@@ -11,6 +11,7 @@ from tfrewrite.hcl.entries import Entry
 from tfrewrite.hcl.one_line import as_operand
 from tfrewrite.terraform.equality import same_value
 from tfrewrite.terraform.following import text_of
+from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Change, Value, changes
 from tfrewrite.terraform.variables import is_never_blank, may_be_blank
@@ -99,5 +100,9 @@ def differences(existing: Exec, identity: Identity) -> list[str]:
 
 def _is(option: Option, value: Value | None) -> bool:
     if value is None:
+        return False
+    # The usual guard leaves a flag out only when its own value is blank.
+    conditions = (address for condition in option.flag.conditions for address in addresses_in(condition))
+    if not set(addresses_in(value)).issuperset(conditions):
         return False
     return (option.text is not None and option.text == text_of(value)) or same_value(option.value, value)

@@ -85,6 +85,8 @@ def exchange(connection: Connection, token: Token, command: str | None, more: li
         entries.append(Entry("exec", fields, always_object=provider.kind.exec_is_typed_object))
     if not entries:
         return token.setting.remove()
+    if command and (unset := container.attribute("exec")):
+        return token.setting.remove() + changes(value.source, writer.substitute(container, unset, entries))
     is_crowded = any("\n" not in value.source.text[a.end : b.start] for a, b in pairwise(container.items))
     # A block reads best after the attributes, but a comment on the token should stay with what replaces it.
     if attribute is container.items[-1] or not command or writer.has_comments(attribute) or is_crowded:
@@ -105,13 +107,13 @@ def _hiding_places(leaf: Leaf) -> list[Value]:
 
 
 def _reached_through_children(starts: list[Value]) -> Iterator[Reference]:
+    """Not through variables: what a caller passes is its own business."""
     pending, seen = starts.copy(), set(starts)
     while pending:
         for reference in reached_from([pending.pop()]):
             yield reference
-            module = reference.value.module
-            child = module.child(reference.address[1]) if reference.address[0] == "module" and reference.keys else None
-            output = child.declaration(("output", str(reference.path[0]))) if child else None
-            if (value := output.value("value") if output else None) and value not in seen:
-                seen.add(value)
-                pending.append(value)
+            if reference.address[0] == "module" and reference.keys:
+                output = reference.value.module.output_of(reference.address[1], str(reference.path[0]))
+                if output and output not in seen:
+                    seen.add(output)
+                    pending.append(output)

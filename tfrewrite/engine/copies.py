@@ -8,7 +8,7 @@ from collections.abc import Hashable
 from typing import NamedTuple, TypeVar
 
 from tfrewrite.engine.describing import relative
-from tfrewrite.engine.discovery import Job
+from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.results import FileChange, Finding, Note, Outcome, Replacement
 from tfrewrite.engine.writing import Transaction
 from tfrewrite.terraform.files import TESTS, VARIABLES, InputError, is_other_hcl
@@ -56,7 +56,7 @@ class Copies:
         def move_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
             return tuple(finding._replace(replacements=move(finding.replacements)) for finding in move(findings))
 
-        report, transaction, once_written = outcome
+        report, transaction, once_written, _ = outcome
         report = report._replace(
             findings=move_findings(report.findings), notes=move(report.notes), changes=move(report.changes)
         )
@@ -74,7 +74,13 @@ def signature_of(job: Job, draft: Workspace) -> Hashable:
     """All that the plan of a module which stands alone rests on. None for any other module."""
     directory, tree, terragrunt = job.directories[0], draft.tree, draft.terragrunt
     listing = tree.listing(directory)
-    if len(job.directories) > 1 or listing.links or ".terraform" in listing.hidden or directory in tree.callers:
+    if (
+        len(job.directories) > 1
+        or listing.links
+        or ".terraform" in listing.hidden
+        or directory in tree.callers
+        or directory in tree.calls
+    ):
         return None
     if any(map(is_other_hcl, listing.files)) or terragrunt.running(directory) or terragrunt.possibly_running(directory):
         return None
@@ -87,4 +93,9 @@ def signature_of(job: Job, draft: Workspace) -> Hashable:
         contents = [(draft.text(path), path in job.reported, path in job.editable) for path in paths]
     except InputError:
         return None
-    return listing.files, tuple(contents), repr(job.settings.options), tree.uses_atlantis(directory)
+    return (
+        listing.files,
+        tuple(contents),
+        repr(next(iter(job.settings.values()))[0].options),
+        tree.uses_atlantis(directory),
+    )

@@ -6,9 +6,13 @@ import re
 from tfrewrite.engine.results import Error
 from tfrewrite.terraform.files import InputError
 
-_SETS_A_SECRET = re.compile(r"""(?i)(?:token|passw(?:or)?d|secret|(?:access|client|private|api)_?key)\w*+"?\s*+[=:]""")
-_STRING = re.compile(r"""(["'])((?:(?!\1)[^\\]|\\.)*+)(\1?)""")
-_ONLY_A_REFERENCE = re.compile(r"\$\{[\w.\[\]-]+\}")
+# A name or a flag for a secret; not a part of a reference such as `data.x.token`, and not `get-token`.
+_NAMES_A_SECRET = re.compile(
+    r"""(?i)(?<![\w.-])(?!get-token)[\w-]{0,60}?(?:token|passw(?:or)?d|secret|(?:access|client|private|api)[_-]?key)"""
+    r"""[\w-]*+(?!\.)(?:"(?=\s*[=:,]))?"""
+)
+_QUOTE = re.compile("[\"']")
+_ONLY_A_REFERENCE = re.compile(r'"\$\{[\w.\[\]-]+\}"')
 
 
 def relative(path: str, base: str) -> str:
@@ -22,10 +26,13 @@ def describe_error(error: InputError, base: str) -> Error:
 
 
 def mask_secrets(line: str) -> str:
-    """Star out the strings that follow a name such as `token` or `secret_key`. Columns stay where they are."""
-    setting = _SETS_A_SECRET.search(line)
-    return line[: setting.end()] + _STRING.sub(_mask, line[setting.end() :]) if setting else line
-
-
-def _mask(string: re.Match[str]) -> str:
-    return string[0] if _ONLY_A_REFERENCE.fullmatch(string[2]) else string[1] + "*" * len(string[2]) + string[3]
+    """Star out from the first quote to the last after a name such as `token`. Columns stay where they are."""
+    name = _NAMES_A_SECRET.search(line) if _QUOTE.search(line) else None
+    quotes = [quote.start() for quote in _QUOTE.finditer(line, name.end())] if name else []
+    if name and line.count('"', 0, name.end()) % 2:
+        # The name is inside a string, as in "--token=...".
+        quotes.insert(0, name.end())
+    if not quotes or _ONLY_A_REFERENCE.fullmatch(line, quotes[0], quotes[-1] + 1):
+        return line
+    start, end = quotes[0] + 1, len(line) if len(quotes) % 2 else quotes[-1]
+    return line[:start] + "*" * max(end - start, 0) + line[max(end, start) :]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tfrewrite.eks import reasons
 from tfrewrite.eks.reasons import Risk
-from tfrewrite.engine.discovery import Job
+from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.sharing import risk_of_reach
 from tfrewrite.engine.silencing import Silencer
 from tfrewrite.hcl.edits import Edit
@@ -48,19 +48,23 @@ class Inspection:
         self._job, self._views, self._silencer = job, views, silencer
         self.ignored = 0
         self.findings: dict[Key, Finding] = {}
+        settings = list({id(each): each for shared in job.settings.values() for each in shared}.values())
         for rule in RULES.values():
-            if not job.settings.runs(rule.name, rule.on_by_default):
+            if not any(each.runs(rule.name, rule.on_by_default) for each in settings):
                 continue
             by_view = defaultdict[Key, dict[Module, Finding]](dict)
             for view in views:
-                context = Context(view, self._is_ignored, job.settings.kubernetes_version)
+                context = Context(view, self._is_ignored, settings[0].kubernetes_version)
                 for finding in chain(rule.check(context), findings_in_unreadable(rule, view)):
                     by_view[Key(rule.name, finding.place.source.path, finding.subject)].setdefault(view, finding)
             if by_view:
                 self._keep({key: self._agree(found) for key, found in by_view.items()})
 
+    def _is_selected(self, key: Key) -> bool:
+        return self._job.runs(key.rule, RULES[key.rule].on_by_default, key.path)
+
     def _is_ignored(self, rule: str, finding: Finding) -> bool:
-        return self._job.settings.ignores(rule) or self._is_silenced(rule, finding)
+        return self._job.ignores(rule, finding.place.source.path) or self._is_silenced(rule, finding)
 
     def _is_silenced(self, rule: str, finding: Finding) -> bool:
         return self._silencer.covers(finding.place.source, finding.place.node.start, rule)
@@ -77,6 +81,7 @@ class Inspection:
         return finding.with_risks(reasons.SHARED_FILE.at()) if differs and finding.level != "none" else finding
 
     def _keep(self, findings: dict[Key, Finding]) -> None:
+        findings = {key: finding for key, finding in findings.items() if self._is_selected(key)}
         heard = {key: finding for key, finding in findings.items() if not self._is_silenced(key.rule, finding)}
         self.ignored += sum(key.path in self._job.reported for key in findings.keys() - heard.keys())
         wanting = defaultdict[tuple[str, Edit], dict[tuple[str, int], Finding]](dict)
@@ -104,7 +109,7 @@ class Inspection:
         self, rule: str, finding: Finding, change: Change, wanting: dict[tuple[str, int], Finding]
     ) -> Risk | None:
         source, edit = change
-        if source.path not in self._job.editable:
+        if source.path not in self._job.editable or self._job.ignores(rule, source.path):
             return reasons.PROTECTED_FILE.at(os.path.basename(source.path))
         if (source.path, source.header_at(edit.start).start) in _blocks(finding):
             return None

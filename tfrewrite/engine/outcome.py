@@ -1,13 +1,13 @@
 """Does one job, and puts what came of it in words and places."""
 
 import os
-from functools import cache
+from functools import cache, partial
 
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.engine import results
 from tfrewrite.engine.describing import describe_error, mask_secrets, relative
-from tfrewrite.engine.discovery import Job
 from tfrewrite.engine.inspection import Key
+from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.planning import Plan, Tracked
 from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.engine.verification import VerificationError, hcl2_reads, verify
@@ -45,16 +45,18 @@ def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements:
     except InputError as error:
         return Outcome(Report(errors=(describe_error(error, base),)))
     except RecursionError:
-        return failed(job, base, "its expressions or module calls are nested too deeply to follow")
+        return failed(job.directories[0], base, "its expressions or module calls are nested too deeply to follow")
     except Exception as error:
         # One module must not stop the others. Only the type is shown, since a message could quote a secret.
         if os.environ.get("TFREWRITE_DEBUG"):
             raise
-        return failed(job, base, f"{type(error).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)")
+        return failed(
+            job.directories[0], base, f"{type(error).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)"
+        )
 
 
-def failed(job: Job, base: str, message: str) -> Outcome:
-    return Outcome(Report(errors=(Error(relative(job.directories[0], base), message),)))
+def failed(directory: str, base: str, message: str) -> Outcome:
+    return Outcome(Report(errors=(Error(relative(directory, base), message),)))
 
 
 def _outcome(plan: Plan, describer: "_Describer", mode: Mode, base: str) -> Outcome:
@@ -95,7 +97,7 @@ class _Describer:
         else:
             text = self._as_read(source)
         start, end = (self._lines(text).position(source.file_offset(offset)) for offset in span)
-        accepts = self._plan.job.settings.accepts
+        accepts = partial(self._plan.job.accepts, path=key.path)
         risks = sorted(finding.risks, key=lambda risk: (risk.reason.level != "none", accepts(risk.reason.name)))
         return results.Finding(
             key.rule,

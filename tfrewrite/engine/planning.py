@@ -4,9 +4,9 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from typing import NamedTuple
 
-from tfrewrite.engine.discovery import Job
 from tfrewrite.engine.documents import documents_of, rewrite
 from tfrewrite.engine.inspection import Inspection, Key, views_of
+from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.orphans import read_by_providers, remove_unread
 from tfrewrite.engine.silencing import Silencer
 from tfrewrite.engine.verification import VerificationError
@@ -44,6 +44,15 @@ class Plan:
         self._shifts = defaultdict[str, list[Shift]](list)
 
     def run(self, findings_only: bool) -> None:
+        try:
+            self._reach_fixed_point(findings_only)
+        except InputError as error:
+            # A file is parsed in full before it is changed, so an error in it now is one that we made.
+            if error.path in self.before:
+                raise VerificationError(f"the result does not parse: {error.message}", error.path) from None
+            raise
+
+    def _reach_fixed_point(self, findings_only: bool) -> None:
         findings, candidates = self.first.findings, None
         for _ in range(_MAX_PASSES):
             chosen = self._choose(findings)
@@ -70,7 +79,8 @@ class Plan:
         raise VerificationError(f"the rules still made changes after {_MAX_PASSES} passes")
 
     def accepts(self, finding: Finding) -> bool:
-        return finding.level != "none" and all(self.job.settings.accepts(risk.reason.name) for risk in finding.risks)
+        path = finding.place.source.path
+        return finding.level != "none" and all(self.job.accepts(risk.reason.name, path) for risk in finding.risks)
 
     def _choose(self, findings: dict[Key, Finding]) -> set[Key]:
         """At most one fix for each block, and none that overlaps another; the rest wait for the next pass."""

@@ -108,3 +108,5 @@ class Outcome(NamedTuple):
     """As things stand before any write."""
     transaction: Transaction | None = None
     once_written: tuple[Finding, ...] = ()
+    litter: tuple[str, ...] = ()
+    """The temporary files of an interrupted run, to be removed."""

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from tfrewrite.engine.describing import describe_error, relative
-from tfrewrite.engine.discovery import Discovery, Job
+from tfrewrite.engine.discovery import Discovery
 from tfrewrite.engine.options import Options
 from tfrewrite.engine.results import Mode, Note, Outcome, Report
+from tfrewrite.engine.scope import Scope
 from tfrewrite.engine.workers import in_parallel
 from tfrewrite.engine.writing import commit, leftovers
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.tree import Tree
 
 _JOBS_PER_WORKER = 10
 
@@ -35,39 +38,35 @@ class Run:
     ) -> None:
         self._mode, self._jobs, self._with_replacements = mode, jobs, with_replacements
         self._base = os.path.realpath(base)
-        self._found = Discovery(
-            paths, options, self._base, jobs, boundary and os.path.realpath(boundary), self._load_rules
-        )
+        boundary = boundary and os.path.realpath(boundary)
+        self._tree = Tree()
+        self._scope = Scope(self._tree, paths, options, self._base, boundary)
+        self._found = Discovery(self._tree, self._scope, jobs, boundary, self._load_rules)
 
     def __len__(self) -> int:
-        """How many reports it will give."""
-        return 1 + len(self._found.jobs)
+        """How many reports it will give after the first, which is about the paths themselves."""
+        return len(self._found.groups)
 
     def __iter__(self) -> Iterator[Report]:
         return (settle(outcome, self._base) for outcome in self.outcomes())
 
     def outcomes(self) -> Iterator[Outcome]:
         """Planned and verified, but not yet written."""
-        found, base = self._found, self._base
-        notes = [Note(relative(path, base), message) for path, message in [*found.notes, *self._interruptions()]]
-        yield Outcome(Report(errors=tuple(describe_error(error, base) for error in found.errors), notes=tuple(notes)))
-        if found.jobs:
+        errors = [describe_error(error, self._base) for error in (*self._scope.errors, *self._found.errors)]
+        listings = self._tree.listings
+        litter = {
+            at: paths for at in self._scope.directories if (paths := leftovers(at, listings[at].hidden, remove=False))
+        }
+        notes = [*self._scope.notes, *self._found.notes, *map(_interruption, litter.values())]
+        report = Report(
+            errors=tuple(errors), notes=tuple(Note(relative(path, self._base), text) for path, text in notes)
+        )
+        yield Outcome(report, litter=tuple(chain(*litter.values())) if self._mode is Mode.FIX else ())
+        if self._found.groups:
             yield from self._do_jobs()
 
     def report(self) -> Report:
         return Report.join(self)
-
-    def _interruptions(self) -> Iterator[tuple[str, str]]:
-        removes = self._mode is Mode.FIX
-        for directory in dict.fromkeys(self._found.directories):
-            if paths := leftovers(directory, self._found.tree.listing(directory).hidden, removes):
-                names = ", ".join(sorted(map(os.path.basename, paths)))
-                action = "now removed" if removes else "`tfrewrite fix` removes them"
-                message = (
-                    "an earlier run was interrupted while writing here. The module is valid, but may keep a data "
-                    f"source or a local that nothing reads. It left temporary files ({action}): {names}"
-                )
-                yield directory, message
 
     def _load_rules(self) -> None:
         """Before forking, so that it is done once and not by every worker."""
@@ -82,30 +81,40 @@ class Run:
         from tfrewrite.terraform.terragrunt import Terragrunt
         from tfrewrite.terraform.workspace import Workspace
 
-        tree, jobs, base = self._found.tree, self._found.jobs, self._base
+        tree, groups, base = self._tree, self._found.groups, self._base
         workspace = Workspace(tree, Terragrunt(tree, tree.other_hcl_files()))
-        workers = min(self._jobs, len(jobs) // _JOBS_PER_WORKER)
+        workers = min(self._jobs, len(groups) // _JOBS_PER_WORKER)
         if workers > 1:
             self._load_rules()
         copies = Copies(base)
 
-        def work(job: Job) -> Outcome:
-            draft = workspace.draft()
+        def work(group: tuple[str, ...]) -> Outcome:
+            job, draft = self._found.job(group), workspace.draft()
             signature = signature_of(job, draft)
             if (outcome := copies.recall(signature, job)) is None:
                 outcome = do_job(job, draft, self._mode, base, self._with_replacements)
                 copies.keep(signature, outcome, draft)
             return outcome
 
-        def died(job: Job) -> Outcome:
-            return failed(job, base, "the worker process died, so this module was not done")
+        def died(group: tuple[str, ...]) -> Outcome:
+            return failed(group[0], base, "the worker process died, so this module was not done")
 
-        return in_parallel(work, jobs, workers, died)
+        return in_parallel(work, groups, workers, died)
+
+
+def _interruption(paths: list[str]) -> tuple[str, str]:
+    names = ", ".join(sorted(map(os.path.basename, paths)))
+    return os.path.dirname(paths[0]), (
+        "an earlier run was interrupted while writing here. The module is valid, but may keep a data source or a "
+        f"local that nothing reads. `tfrewrite fix` removes its temporary files: {names}"
+    )
 
 
 def settle(outcome: Outcome, base: str) -> Report:
     """Write what an outcome has to write, and give its report as things then stand."""
-    report, transaction, once_written = outcome
+    report, transaction, once_written, litter = outcome
+    for path in litter:
+        leftovers(os.path.dirname(path), [os.path.basename(path)], remove=True)
     try:
         if transaction:
             commit(transaction)

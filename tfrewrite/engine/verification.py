@@ -1,6 +1,7 @@
 """Checks a result before it is shown or written. A failure is our bug, never the user's."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from difflib import get_close_matches
 from functools import lru_cache
 
 from tfrewrite.engine.documents import comments_in, documents_of
@@ -66,9 +67,13 @@ def _declared(document: Document) -> set[Address]:
 
 def _second_opinion(old: Document, new: Document) -> str | None:
     """python-hcl2 must read each changed block, unless it could not read what the block was before."""
-    was, now = set(_blocks(old)), set(_blocks(new))
-    for address, text in now - was:
-        if not hcl2_reads(text) and all(hcl2_reads(earlier) for same, earlier in was - now if same == address):
+    was, now = _blocks(old), _blocks(new)
+    unchanged = set(was) & set(now)
+    earlier = defaultdict[Address, list[str]](list)
+    for address, text in (block for block in was if block not in unchanged):
+        earlier[address].append(text)
+    for address, text in (block for block in now if block not in unchanged):
+        if not hcl2_reads(text) and all(map(hcl2_reads, get_close_matches(text, earlier[address], 1, 0))):
             return f"python-hcl2 cannot read the new `{' '.join(address)}` block"
     return None
 

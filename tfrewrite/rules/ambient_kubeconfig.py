@@ -8,7 +8,7 @@ from tfrewrite.eks.connections import CA, HOST, Connection, connections_in
 from tfrewrite.eks.names import AUTH, CLUSTER
 from tfrewrite.eks.tokens import BETA
 from tfrewrite.hcl.entries import Entry, render_lines
-from tfrewrite.rules.base import Context, Explanation, Finding, Rule, finding_on
+from tfrewrite.rules.base import UNAUTHORIZED, Context, Explanation, Finding, Rule, finding_on
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import (
     ProviderName,
@@ -20,6 +20,7 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.references import reached_from, references_in
 from tfrewrite.terraform.values import Section, changes
+from tfrewrite.terraform.variables import may_be_blank
 
 _SWITCH = "load_config_file"
 _CREDENTIALS = ("token", "client_certificate", "password")
@@ -47,7 +48,10 @@ def _loads_kubeconfig(connection: Connection) -> Finding | None:
     edits = value.source.writer.add(container, [Entry(_SWITCH, "false")], after=attribute)
     message = "the provider also loads ~/.kube/config, whose credentials can take the place of these"
     remedy = f"Add `{_SWITCH} = false`."
-    return finding_on(connection, section.place(HOST), message, remedy, changes(value.source, edits))
+    credentials = [] if connection.exec else [name for name in _CREDENTIALS if connection.has(name)]
+    optional = [name for name in (HOST, CA, *credentials) if may_be_blank(section.settings(name)[-1].value)]
+    risks = [reasons.OTHER_CREDENTIALS.at(f"when `{name}` is blank, it comes from the kubeconfig") for name in optional]
+    return finding_on(connection, section.place(HOST), message, remedy, changes(value.source, edits), risks)
 
 
 def _has_removed_switch(connection: Connection) -> Finding | None:
@@ -81,7 +85,7 @@ def _first_user(module: Module, label: str) -> Section | None:
         block = module.declaration(address) if len(address) == 3 and address[1].startswith(f"{label}_") else None
         if block and provider_of(block) == ProviderName(label):
             return block
-    for calls in module.local_calls.values():
+    for calls in module.calls.values():
         child = (
             module.child(calls[0].labels[0])
             if passed_by(calls[0], ProviderName(label)) == ProviderName(label)
@@ -115,7 +119,13 @@ def _block_like(model: Connection, label: str) -> str:
     words = (args and args.code_for(args.source)) or '["eks", "get-token", "--cluster-name", ..., "--output", "json"]'
     entries.append(Entry("exec", [*fields, Entry("args", words)]))
     if label == "helm":
-        entries = [Entry("kubernetes", entries, always_object=not versions_of(model.module, label).within("< 3"))]
+        entries = [
+            Entry(
+                "kubernetes",
+                entries,
+                always_object=not versions_of(model.module, label, "hashicorp/helm").within("< 3"),
+            )
+        ]
     return "\n".join(render_lines([Entry(f'provider "{label}"', entries)], True, "  "))
 
 
@@ -144,8 +154,9 @@ provider "kubectl" {
   token                  = var.token
 }
 """,
-        not_safe="A missing provider block is left to a person; the finding shows the block to add.",
-        reasons=(reasons.UNCONFIGURED_PROVIDER,),
-        errors=(r"load_config_file", r"\bUnauthorized\b", r"no configuration has been provided"),
+        not_safe="When the host or the credentials can be blank, so that the kubeconfig may be in use. "
+        "A missing provider block is left to a person; the finding shows the block to add.",
+        reasons=(reasons.OTHER_CREDENTIALS, reasons.UNCONFIGURED_PROVIDER),
+        errors=(r'argument named "?load_config_file', UNAUTHORIZED, r"no configuration has been provided"),
     ),
 )

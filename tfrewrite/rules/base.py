@@ -8,6 +8,9 @@ from tfrewrite.eks.reasons import Level, Reason, Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.values import Change, Section, Value
 
+UNAUTHORIZED = r"(?<!401 )(?<!401: )\bUnauthorized\b"
+"""As Kubernetes says it; registries and other servers give the status code too."""
+
 
 class Finding(NamedTuple):
     about: Section

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from tfrewrite.eks import reasons
 from tfrewrite.eks.carrying import carry_in_existing
+from tfrewrite.eks.cluster_facts import CA_PATH, ENDPOINT_PATH
 from tfrewrite.eks.connections import CA, HOST, Connection, connections_in
 from tfrewrite.eks.names import AUTH, attribute_under_guard, is_counted, is_lookup, portable_name
-from tfrewrite.eks.owners import CA_PATH, ENDPOINT_PATH, Owner, owner_of
+from tfrewrite.eks.owners import Owner, owner_of
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import token_of
 from tfrewrite.eks.waits import waits_of
@@ -186,7 +187,7 @@ provider "kubernetes" {
             *(reasons.NOT_A_NAME, reasons.CONDITIONAL_CLUSTER, reasons.DEPENDENCY_CYCLE, reasons.LIVE_BRANCH),
         ),
         errors=(
-            r"http://localhost\b",
+            r"http://localhost\b(?!:\d)",
             r"dial tcp (127\.0\.0\.1|\[::1\]):80\b",
             r"no configuration has been provided",
             r"cannot re-use a name that is still in use",

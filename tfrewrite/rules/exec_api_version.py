@@ -8,7 +8,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
 from tfrewrite.terraform.following import Leaf, follow, live
 from tfrewrite.terraform.values import Value
-from tfrewrite.terraform.variables import possible_leaves
+from tfrewrite.terraform.variables import possible_leaves, text_behind
 
 _GROUP = "client.authentication.k8s.io/"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
@@ -29,7 +29,8 @@ def inspect(connection: Connection) -> Finding | None:
     ]
     if not outdated:
         unknown = finding_on(connection, place, "api_version may be one that the provider refuses", _REMEDY)
-        return unknown.with_risks(reasons.UNFOLLOWABLE.at()) if any(leaf.stuck for leaf in versions) else None
+        hidden = any(leaf.stuck or (not leaf.is_literal and "v1alpha1" in text_behind(leaf.value)) for leaf in versions)
+        return unknown.with_risks(reasons.UNFOLLOWABLE.at()) if hidden else None
 
     leaf, is_alpha = outdated[0], versions[outdated[0]] == "v1alpha1"
     message = "current providers refuse v1alpha1" if is_alpha else "the pinned provider is too old for v1"

@@ -7,8 +7,8 @@ from tfrewrite.eks.identity import identity_of, signer_of
 from tfrewrite.eks.names import CLUSTER
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import token_of
-from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
-from tfrewrite.terraform.providers import ProviderName, passed_by, provider_of
+from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.terraform.providers import ProviderName, default_provider, passed_by, provider_of
 from tfrewrite.terraform.references import reached_from
 
 _MESSAGE = "exec signs in as whoever runs Terraform, not as the aws provider does"
@@ -42,7 +42,7 @@ def inspect(connection: Connection) -> Finding | None:
 
 def _cluster_provider(connection: Connection) -> ProviderName:
     """The aws configuration that makes the host's cluster, or else the default one."""
-    default = ProviderName("aws")
+    default = default_provider(connection.module, "aws")
     for reference in reached_from(filter(None, [connection.section.value(HOST)])):
         if reference.address[:2] == ("resource", CLUSTER) and reference.declaration:
             return provider_of(reference.declaration)
@@ -93,7 +93,7 @@ provider "kubernetes" {
         not_safe="Always: the cluster may admit only the identity that exec uses now.",
         reasons=(reasons.DELIBERATE_IDENTITY, reasons.SESSION_NAME, reasons.EXTERNAL_ID, reasons.CALLER_IDENTITY),
         errors=(
-            r"\bUnauthorized\b",
+            UNAUTHORIZED,
             r"asked for the client to provide credentials",
             r"must be logged in to the server",
             r"executable aws failed with exit code",

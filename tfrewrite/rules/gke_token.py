@@ -7,7 +7,7 @@ from tfrewrite.eks.connections import Connection
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import exchange, removal_risks, token_of
 from tfrewrite.eks.waits import lost_waits
-from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_connection, finding_on
 
 _MESSAGE = "the token expires after about an hour, so a long apply or a saved plan ends in Unauthorized"
 _REMEDY = "Replace the token with an exec block that runs gke-gcloud-auth-plugin."
@@ -56,7 +56,7 @@ provider "kubernetes" {
 """,
         not_safe="Always: the plugin signs in as gcloud's active account, not as the google provider does.",
         reasons=(reasons.GKE_IDENTITY, reasons.HOSTED_RUNNER, reasons.OTHER_CREDENTIALS, reasons.LOST_WAIT),
-        errors=(r"\bUnauthorized\b",),
+        errors=(UNAUTHORIZED,),
     ),
     shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*google_client_config\b").search,
     on_by_default=False,

@@ -1,11 +1,8 @@
 """`aws eks get-token` is told to print JSON."""
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.arguments import Arguments
 from tfrewrite.eks.connections import Connection
 from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
-from tfrewrite.terraform.following import text_of
-from tfrewrite.terraform.variables import possible_leaves
 
 _MESSAGE = "exec fails for anyone whose AWS CLI is set to print text, table or yaml"
 _REMEDY = 'Pass `"--output", "json"` to `aws eks get-token`.'
@@ -16,11 +13,10 @@ def inspect(connection: Connection) -> Finding | None:
     if existing is None or existing.program != "aws":
         return None
     arguments = existing.arguments
-    default_is_json = text_of((existing.environment or {}).get("AWS_DEFAULT_OUTPUT")) == "json"
-    if all(_is_right(branch, default_is_json) for branch in arguments.branches or [arguments]):
+    if existing.prints_json:
         return None
     finding = finding_on(connection, existing.section.place("args"), _MESSAGE, _REMEDY)
-    if not arguments.gets_token:
+    if not arguments.gets_token or arguments.is_endless:
         return finding.with_risks(reasons.UNFOLLOWABLE.at("`args` cannot be read, so it may lack the flag"))
     if arguments.is_set_elsewhere and not arguments.is_opaque:
         return finding.with_risks(reasons.SET_ELSEWHERE.at("`args` is a variable"))
@@ -29,20 +25,6 @@ def inspect(connection: Connection) -> Finding | None:
         return finding._replace(changes=last.replace('"json"'))
     edits = arguments.append(['"--output"', '"json"'])
     return finding._replace(changes=edits) if edits else finding.with_risks(reasons.LIVE_BRANCH.at())
-
-
-def _is_right(arguments: Arguments, default_is_json: bool) -> bool:
-    if not arguments.gets_token and not arguments.is_opaque:
-        return True
-    # The last flag wins, so one under a condition needs whatever comes before it to be right too.
-    for option in reversed(arguments.options("--output")):
-        leaves = possible_leaves(option.value) if option.value and option.text is None else []
-        formats = {option.text} if option.text else {leaf.literal for leaf in leaves if not leaf.reference}
-        if formats != {"json"}:
-            return False
-        if option.flag.is_certain:
-            return True
-    return default_is_json
 
 
 RULE = Rule(

@@ -6,12 +6,20 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.manifest_caveats import may_apply
-from tfrewrite.eks.manifest_data import UNKNOWN, Unreadable
-from tfrewrite.eks.manifest_filter import is_plainly_healthy
-from tfrewrite.eks.manifest_values import Reader
-from tfrewrite.eks.manifests import BODY_OF, Manifest, manifests_in
-from tfrewrite.eks.removed_apis import RESOURCE_TYPES, Release, Removal, removal_of, removals_from, removals_shown
+from tfrewrite.eks.manifests.caveats import may_apply
+from tfrewrite.eks.manifests.data import UNKNOWN, Unreadable
+from tfrewrite.eks.manifests.filter import is_plainly_healthy
+from tfrewrite.eks.manifests.objects import Manifest, manifests_in
+from tfrewrite.eks.manifests.values import Reader
+from tfrewrite.eks.removed_apis import (
+    BODY_OF,
+    RESOURCE_TYPES,
+    Release,
+    Removal,
+    removal_of,
+    removals_from,
+    removals_shown,
+)
 from tfrewrite.hcl.edits import Edit
 from tfrewrite.rules.base import Context, Explanation, Finding, Rule
 from tfrewrite.terraform.module import Address, Module

@@ -12,7 +12,7 @@ from tfrewrite.eks.names import AUTH, attribute_under_guard, portable_name, same
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import Token, exchange, removal_risks, token_of
 from tfrewrite.hcl.entries import Entry, Invocation
-from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_connection, finding_on
 from tfrewrite.terraform.following import Leaf
 from tfrewrite.terraform.references import Reference, addresses_in, expression, spell
 from tfrewrite.terraform.values import Change
@@ -21,6 +21,9 @@ _EXPIRES = "the token expires after 15 minutes, so a long apply or a saved plan 
 _OVERRIDES = "the token overrides exec, which never runs"
 _REPLACE = "Replace the token with an exec block that runs `aws eks get-token`."
 _REMOVE = "Remove the token, so that exec runs."
+
+_SETS_A_TOKEN = re.compile(r"\btoken\"?\s*[=:]")
+_READS_A_TOKEN = re.compile(rf"\.{AUTH}\.[^\n]{{1,200}}token")
 
 Plan = tuple[list[Change], list[Risk]]
 
@@ -101,6 +104,8 @@ def _wake(connection: Connection, existing: Exec, token: Token, source: Leaf, id
     edits += [] if isinstance(carried, Risk) else carried
     if not existing.runs_get_token:
         return edits, [reasons.OTHER_COMMAND.at("it is not `aws eks get-token`"), *risks]
+    if existing.arguments.options("--query") or (existing.arguments.options("--output") and not existing.prints_json):
+        risks.append(reasons.OTHER_COMMAND.at("its --output or --query spoils the reply"))
     if not _names_the_same_cluster(existing, source):
         risks.insert(0, reasons.OTHER_CLUSTER.at())
     if differences := signing.differences(existing, identity):
@@ -169,7 +174,7 @@ provider "kubernetes" {
             *(reasons.CREDENTIAL_SETTING, reasons.CALLER_IDENTITY, reasons.CHILD_TOKEN, reasons.NO_EXEC),
             *(reasons.DYNAMIC_EXEC, reasons.LIVE_BRANCH),
         ),
-        errors=(r"\bUnauthorized\b", r"asked for the client to provide credentials", r"system:anonymous"),
+        errors=(UNAUTHORIZED, r"asked for the client to provide credentials", r"system:anonymous"),
     ),
-    shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*aws_eks_cluster_auth\b").search,
+    shows_in=lambda text: bool(_SETS_A_TOKEN.search(text) and _READS_A_TOKEN.search(text)),
 )

@@ -8,9 +8,8 @@ from tfrewrite.eks.connections import connections_in, providers_in
 from tfrewrite.hcl import nodes
 from tfrewrite.rules.base import Finding, Rule
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.references import reached_from
 from tfrewrite.terraform.values import Layer, Section, Value
-from tfrewrite.terraform.variables import default_of
+from tfrewrite.terraform.variables import text_behind
 
 _COMMENT_LINE = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 _ABOUT_KUBERNETES = re.compile(r"kube|helm|k8s|eks", re.IGNORECASE)
@@ -20,11 +19,11 @@ def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
     remedy = f"See `tfrewrite explain {rule.name}` for the change to make."
     message = rule.summary[0].lower() + rule.summary[1:]
     for block, subject, value in module.remember("unreadable parts", lambda: list(_unreadable_parts(module))):
-        if rule.shows_in(_COMMENT_LINE.sub("", _text_behind(value))):
+        if rule.shows_in(_COMMENT_LINE.sub("", text_behind(value))):
             yield Finding(
                 block, subject, value, message, remedy, risks=[reasons.UNFOLLOWABLE.at("it is not a plain object")]
             )
-    for template, text in module.surroundings.unread if module.surroundings else ():
+    for template, text, _ in module.surroundings.unread if module.surroundings else ():
         place = Value(template.contents, template.host, module)
         block = Section(module, (Layer(template.host, template.contents, nodes.Body(0, 0, ())),))
         finding = Finding(block, template.label, place, message, remedy, risks=[reasons.UNREADABLE_TEMPLATE.at()])
@@ -35,18 +34,10 @@ def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
 
 
 def _unreadable_parts(module: Module) -> Iterator[tuple[Section, object, Value]]:
-    parts = [(provider, provider.credentials.unreadable) for provider in providers_in(module)]
-    parts += [(connection.provider, connection.exec_parts.unreadable) for connection in connections_in(module)]
-    for provider, value in parts:
-        if value:
+    parts = [(provider, provider.credentials) for provider in providers_in(module)]
+    parts += [(connection.provider, connection.exec_parts) for connection in connections_in(module)]
+    for provider, part in parts:
+        # A dynamic block may take its settings from what it iterates over.
+        if value := part.unreadable or part.for_each:
             place = value if provider.block.whole.holds(value) else provider.block.whole
             yield provider.block, (provider.name, provider.ordinal), place
-
-
-def _text_behind(value: Value) -> str:
-    """Its text, and that of the locals and variable defaults which it reads."""
-    texts = [value.text]
-    for reference in reached_from([value]):
-        local = value.module.local(reference.address[1]) if reference.address[0] == "local" else None
-        texts += [behind.text for behind in (local, default_of(reference)) if behind]
-    return "\n".join(dict.fromkeys(texts))

@@ -15,8 +15,18 @@ LOCK_FILE = ".terraform.lock.hcl"
 PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.template", ".tf.in", ".tf.erb")
 """Files that a pipeline renders into the module before Terraform runs, as AWS Account Factory does."""
 ATLANTIS = ("atlantis.yaml", "atlantis.yml")
+TERRAGRUNT_JSON = "terragrunt.hcl.json"
 CONFIG_FILE = "tfrewrite.toml"
-_OF_INTEREST = (*CONFIGURATION, *VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, CONFIG_FILE)
+_OF_INTEREST = (
+    *CONFIGURATION,
+    *VARIABLES,
+    *TESTS,
+    ".hcl",
+    *PIPELINE_TEMPLATES,
+    *ATLANTIS,
+    TERRAGRUNT_JSON,
+    CONFIG_FILE,
+)
 
 # Not blocking, or opening a FIFO would wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -52,6 +62,10 @@ class Listing(NamedTuple):
 
     def named(self, suffixes: str | tuple[str, ...]) -> list[str]:
         return [name for name in self.files if name.endswith(suffixes)]
+
+    def sources(self) -> list[str]:
+        """The files that can hold a provider: Terraform's own, and Terragrunt's."""
+        return [name for name in self.files if name.endswith(CONFIGURATION) or is_other_hcl(name)]
 
     def real_path(self, directory: str, name: str) -> str:
         return self.links.get(name) or directory.rstrip(os.sep) + os.sep + name

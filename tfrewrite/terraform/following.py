@@ -49,6 +49,11 @@ class Leaf(NamedTuple):
     def is_conditional(self) -> bool:
         return bool(self.wrappers - _UNCHANGED - {"base64decode"})
 
+    @property
+    def tests(self) -> list[Value]:
+        """The conditions that it lies under."""
+        return [site.at(site.node.items[0]) for site in self.sites if isinstance(site.node, nodes.Conditional)]
+
     def to(self, value: Value, keys: tuple[Key, ...] | None = None, wrapper: str | None = None) -> "Leaf":
         wrappers = self.wrappers | {wrapper} if wrapper else self.wrappers
         return Leaf(value, self.keys if keys is None else keys, self.sites, self.route, wrappers)
@@ -149,10 +154,14 @@ def _dereference(leaf: Leaf, into_modules: bool) -> list[Leaf] | None:
     elif kind == "variable" and module.call:
         declaration = reference.declaration
         target = module.call.value(name) or (declaration.value("default") if declaration else None)
-    elif kind == "module" and into_modules and keys and (child := module.child(name)):
-        output = child.declaration(("output", str(keys[0].constant)))
-        target, keys = output.value("value") if output else None, keys[1:]
+    elif kind == "module" and into_modules and keys and _is_first(reference):
+        target, keys = module.output_of(name, str(keys[0].constant)), keys[1:]
     return [leaf.through(target, keys)] if target else None
+
+
+def _is_first(reference: Reference) -> bool:
+    """A child stands for all its instances, so only one of them may be followed into it."""
+    return reference.instance is None or reference.instance.picks or reference.instance.constant == 0
 
 
 def _branches(leaf: Leaf) -> list[Leaf] | None:

@@ -12,7 +12,7 @@ from tfrewrite.hcl.outline import Header
 from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.survey import may_call_locally
+from tfrewrite.terraform.survey import may_call_a_folder
 from tfrewrite.terraform.templates import Template
 from tfrewrite.terraform.terragrunt import Unit
 from tfrewrite.terraform.values import Layer, Section, Setting, Value
@@ -31,6 +31,8 @@ _MAX_CALL_DEPTH = 30
 class UnreadTemplate(NamedTuple):
     template: Template
     text: str | None
+    is_partial: bool
+    """Whole blocks come from an interpolation, so `text` is not all of it."""
 
 
 class Surroundings(NamedTuple):
@@ -41,7 +43,9 @@ class Surroundings(NamedTuple):
 
     def may_hold(self, word: str) -> bool:
         """Whether something that Terragrunt adds, and that was not read, may hold this word."""
-        return not self.unit.fully_read or any(text is None or word in text for _, text in self.unread)
+        return not self.unit.fully_read or any(
+            text is None or is_partial or word in text for _, text, is_partial in self.unread
+        )
 
 
 class Module:
@@ -50,12 +54,13 @@ class Module:
         workspace: Workspace,
         directory: str,
         sources: list[Source],
+        is_tofu: bool = False,
         call: Section | None = None,
         surroundings: Surroundings | None = None,
     ) -> None:
         self.workspace, self.directory, self.surroundings = workspace, directory, surroundings
         self.sources = sorted(sources, key=lambda source: source.is_override)
-        self.call = call
+        self.is_tofu, self.call = is_tofu, call
         """The `module` block, when this is one instance of a child, seen from its caller."""
         self._memo: dict[Hashable, Any] = {}
         self._declarations: dict[Address, Section | None] = {}
@@ -92,6 +97,13 @@ class Module:
             self._declarations[address] = self._merge(address)
         return self._declarations[address]
 
+    def has_for_each(self, address: Address) -> bool:
+        may_have = any(
+            source.mentions("for_each", header) for source, header in self._index(address[:-1]).get(address, ())
+        )
+        block = self.declaration(address) if may_have else None
+        return block is not None and block.value("for_each") is not None
+
     def is_declared(self, address: Address) -> bool:
         if address[0] == "local":
             return address[1] in self.locals
@@ -112,14 +124,14 @@ class Module:
         return dict(found)
 
     @lazy
-    def local_calls(self) -> dict[str, list[Section]]:
-        """Its `module` blocks, by the directory that they call."""
+    def calls(self) -> dict[str, list[Section]]:
+        """Its `module` blocks, by the directory that they may call."""
         found = defaultdict(list)
         for address, places in self._index(("module",)).items():
             # Calls are long, and most are of remote modules, which need not be parsed to be passed over.
-            if any(may_call_locally(source.text[header.start : header.end]) for source, header in places):
+            if any(may_call_a_folder(source.text[header.start : header.end]) for source, header in places):
                 call = self.declaration(address)
-                if call and (directory := self.workspace.directory_called(call)):
+                if call and (directory := self.workspace.tree.may_name(self.directory, call.literal("source") or "")):
                     found[directory].append(call)
         return dict(found)
 
@@ -149,6 +161,11 @@ class Module:
             return child if child and child.directory not in above and len(above) < _MAX_CALL_DEPTH else None
 
         return self.remember(("child", name), load)
+
+    def output_of(self, call: str, name: str) -> Value | None:
+        child = self.child(call)
+        output = child.declaration(("output", name)) if child else None
+        return output.value("value") if output else None
 
     @lazy
     def pipeline_templates(self) -> dict[str, str]:

@@ -15,6 +15,7 @@ class Nested(NamedTuple):
     """There may be none, or several, when Terraform runs."""
     unreadable: Value | None = None
     """The expression that stands for it, if that cannot be followed to an object."""
+    for_each: Value | None = None
 
     def __bool__(self) -> bool:
         return bool(self.sections) or self.unreadable is not None
@@ -23,7 +24,7 @@ class Nested(NamedTuple):
 def nested(section: Section, name: str) -> Nested:
     if blocks := section.blocks(name):
         contents = [content for block in blocks for content in (block.blocks("content") if block.labels else [block])]
-        return Nested(contents, any(block.labels for block in blocks))
+        return Nested(contents, any(block.labels for block in blocks), for_each=blocks[0].value("for_each"))
     if value := section.value(name):
         return _objects(section, value)
     in_json = name != "dynamic" and any(layer.source.origin is Origin.JSON for layer in section.layers)

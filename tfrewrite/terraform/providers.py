@@ -65,7 +65,14 @@ def provider_name(value: Value) -> ProviderName:
 def provider_of(block: Section) -> ProviderName:
     """The configuration that a resource or a data source uses."""
     value = block.value("provider")
-    return provider_name(value) if value else ProviderName(block.labels[0].partition("_")[0])
+    return provider_name(value) if value else default_provider(block.module, block.labels[0].partition("_")[0])
+
+
+def default_provider(module: Module, prefix: str) -> ProviderName:
+    """The default configuration for a resource type's prefix, which the module may know by another label."""
+    if prefix in _requirements_of(module) or provider_blocks(module, prefix):
+        return ProviderName(prefix)
+    return ProviderName(label_for(module, f"hashicorp/{prefix}") or prefix)
 
 
 def passed_by(call: Section, name: ProviderName) -> ProviderName | None:
@@ -74,15 +81,32 @@ def passed_by(call: Section, name: ProviderName) -> ProviderName | None:
     for entry in mapping.node.attributes() if mapping and isinstance(mapping.node, nodes.Object) else ():
         if mapping and provider_name(mapping.at(entry.key)) == name:
             return provider_name(mapping.at(entry.value))
-    return None if name.alias else name
+    if name.alias:
+        return None
+    child = call.module.child(call.labels[0])
+    source = requirement(child, name.label).source if child else None
+    return default_provider(call.module, source.partition("/")[2] if source else name.label)
 
 
 def requirement(module: Module, label: str) -> Requirement:
+    return _requirements_of(module).get(label, _NO_REQUIREMENT)
+
+
+def label_for(module: Module, source: str) -> str | None:
+    """What a module calls a provider."""
+    named = [label for label, required in _requirements_of(module).items() if required.source == source]
+    default = source.partition("/")[2]
+    return (
+        default if default in named or not (named or requirement(module, default).source) else next(iter(named), None)
+    )
+
+
+def _requirements_of(module: Module) -> dict[str, Requirement]:
     def find() -> dict[str, Requirement]:
         blocks = [part.node for part in module.places_of(("terraform",))]
         return {label: required for block in blocks for label, required in _requirements(block).items()}
 
-    return module.remember("requirements", find).get(label, _NO_REQUIREMENT)
+    return module.remember("requirements", find)
 
 
 @lru_cache(maxsize=256)
@@ -118,35 +142,50 @@ def _without_host(source: str) -> str:
     return "/".join(["hashicorp", *source.lower().split("/")][-2:])
 
 
-def versions_of(module: Module, label: str) -> Versions:
-    """The releases that this provider can be, by the lock file, the constraints and the callers."""
-    return module.remember(("versions", label), lambda: _versions(module, label, set()))
+def versions_of(module: Module, label: str, source: str) -> Versions:
+    """The releases that a provider can be. One release serves a root module and all that it calls."""
+    return module.remember(("versions", label), lambda: _versions(module, label, source, set()))
 
 
-def _versions(module: Module, label: str, seen: set[str]) -> Versions:
-    source, allowed = requirement(module, label)
+def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versions:
+    allowed = _constraints(module, label)
+    allowed = allowed & _constraints_below(module, source, {module.directory}) or allowed
+    # A lock file that contradicts the constraints is stale, and a caller goes by its own.
+    possible = [own] if (own := locked(module, source) & allowed) else []
+    if module.directory not in seen:
+        seen.add(module.directory)
+        for caller in dict.fromkeys(call.module for call in module.callers):
+            possible.append(_versions(caller, label_for(caller, source) or label, source, seen) & allowed or allowed)
+    return reduce(or_, possible) if possible else allowed
+
+
+def _constraints(module: Module, label: str) -> Versions:
+    allowed = requirement(module, label).versions
     for blocks in provider_blocks(module, label).values():
         for block in blocks:
             allowed &= Versions.parse(block.literal("version") or "")
-    # A lock file that contradicts the constraints is stale.
-    if locked := _locked(module, source, label) & allowed:
-        return locked
-    if module.directory in seen or not module.callers:
-        return allowed
-    seen.add(module.directory)
-    callers = dict.fromkeys(call.module for call in module.callers)
-    return allowed & reduce(or_, (_versions(caller, label, seen) for caller in callers)) or allowed
+    return allowed
 
 
-def _locked(module: Module, source: str | None, label: str) -> Versions:
+def _constraints_below(module: Module, source: str, seen: set[str]) -> Versions:
+    allowed = Versions()
+    for directory, calls in module.calls.items() if module.directory in module.workspace.tree.calls else ():
+        if directory not in seen and (child := module.child(calls[0].labels[0])):
+            seen.add(directory)
+            label = label_for(child, source)
+            allowed &= (_constraints(child, label) if label else Versions()) & _constraints_below(child, source, seen)
+    return allowed
+
+
+def locked(module: Module, source: str) -> Versions:
+    """Empty if the lock file does not name this provider."""
     workspace = module.workspace
     directory = module.surroundings.unit.directory if module.surroundings else module.directory
     listing = workspace.tree.listing(directory)
     if LOCK_FILE in listing.files:
         lock = workspace.source(listing.real_path(directory, LOCK_FILE), LOCK_FILE)
         for header in lock.headers:
-            address = _without_host(header.words[-1])
-            if address == source or (source is None and address.endswith(f"/{label}")):
+            if _without_host(header.words[-1]) == source:
                 block = lock.item(header)
                 version = block.body.attribute("version") if isinstance(block, nodes.Block) else None
                 return Versions.parse(_string(version.value if version else None))

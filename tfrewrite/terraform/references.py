@@ -33,6 +33,9 @@ class Key(NamedTuple):
         return self.constant is not None and self.expression is None
 
 
+_SPLAT = Key()
+
+
 class Reference(NamedTuple):
     address: Address
     instance: Key | None
@@ -42,7 +45,7 @@ class Reference(NamedTuple):
 
     @property
     def path(self) -> tuple[str | int | None, ...]:
-        return tuple(key.constant for key in self.keys)
+        return tuple(0 if key.picks else key.constant for key in self.keys)
 
     @property
     def declaration(self) -> Section | None:
@@ -76,15 +79,23 @@ def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | Non
     if not address or not isinstance(node, nodes.Traversal):
         return None
     keys = keys_of(value, node.steps[used:]) + further
-    if address[0] not in (*_TYPED, "module") or not keys or keys[0].is_attribute:
+    if address[0] not in (*_TYPED, "module") or not keys:
         return Reference(address, None, keys, value)
-    index, keys = keys[0], keys[1:]
-    if index == Key() and keys:
-        # Whatever later takes one element of the splat's result is what chooses the instance.
-        chooser = next((at for at, key in enumerate(keys) if key.picks), len(keys) - 1)
-        if keys[chooser].picks or isinstance(keys[chooser].constant, int):
-            index, keys = keys[chooser], keys[:chooser] + keys[chooser + 1 :]
-    return Reference(address, index, keys, value)
+    keys = _without_splats(keys)
+    if keys[0].is_attribute and not (len(keys) > 1 and value.module.has_for_each(address)):
+        return Reference(address, None, keys, value)
+    return Reference(address, keys[0], keys[1:], value)
+
+
+def _without_splats(keys: tuple[Key, ...]) -> tuple[Key, ...]:
+    """Whatever later takes one element of a splat's result is what chooses the element."""
+    if _SPLAT not in keys[:-1]:
+        return keys
+    splat = keys.index(_SPLAT)
+    chooser = next((at for at in range(splat, len(keys)) if keys[at].picks), len(keys) - 1)
+    if keys[chooser].picks or isinstance(keys[chooser].constant, int):
+        return (*keys[:splat], keys[chooser], *keys[splat + 1 : chooser], *keys[chooser + 1 :])
+    return keys
 
 
 @lru_cache(maxsize=_CACHED_NODES)

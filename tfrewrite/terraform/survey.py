@@ -21,7 +21,7 @@ class Survey(NamedTuple):
     declared: frozenset[tuple[str, str]]
     """Such as ("provider", "helm"), ("resource", "helm_release"), ("source", "acme/helm"), ("generate", "")."""
     calls: tuple[str, ...]
-    """The directories that its sources name."""
+    """Its module sources that are paths, or that name a folder of a git repository."""
     errors: list[InputError]
 
 
@@ -33,8 +33,18 @@ def local_source(directory: str, source: str) -> str | None:
     return None
 
 
-def may_call_locally(block: str) -> bool:
-    return any(source.startswith((b".", b"/")) for source in _SOURCE.findall(block.encode()))
+def folder_in_git(source: str) -> str | None:
+    """The folder that a source such as `git::https://host/repository.git//modules/eks?ref=v1` names."""
+    is_git = source.startswith(("git::", "git@", "github.com/", "bitbucket.org/"))
+    return source.split("://")[-1].partition("?")[0].partition("//")[2].strip("/") or None if is_git else None
+
+
+def may_call_a_folder(block: str) -> bool:
+    return any(_names_a_folder(source) for _, source in _sources(block.encode()))
+
+
+def _names_a_folder(source: str) -> bool:
+    return source.startswith((".", "/")) or folder_in_git(source) is not None
 
 
 def survey(directory: str, listing: Listing, sources_only: bool = False) -> Survey:
@@ -56,8 +66,8 @@ def survey(directory: str, listing: Listing, sources_only: bool = False) -> Surv
         except InputError as error:
             errors.append(error.in_file(path))
             declared |= _sources_of_broken(path) if is_configuration else set()
-    calls = {local_source(directory, source) for kind, source in declared if kind == "source"}
-    return Survey(directory, frozenset(declared), tuple(filter(None, calls)), errors)
+    calls = [source for kind, source in declared if kind == "source" and _names_a_folder(source)]
+    return Survey(directory, frozenset(declared), tuple(calls), errors)
 
 
 def _sources(data: bytes) -> set[tuple[str, str]]:
@@ -87,7 +97,7 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
         kind = header.words[0]
         if kind == "generate":
             declared.add((kind, ""))
-        elif kind in ("provider", "resource") and len(header.words) > 1:
+        elif kind in ("provider", "resource", "data") and len(header.words) > 1:
             declared.add((kind, header.words[1]))
     return frozenset(declared)
 

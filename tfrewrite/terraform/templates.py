@@ -4,6 +4,7 @@ A heredoc is masked into plain HCL of the same length, so a span in it is a span
 Terragrunt's `${...}` becomes a run of one rare letter, and `$${` becomes Terraform's `${ `.
 """
 
+import re
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -14,16 +15,25 @@ from tfrewrite.terraform.source import Origin, Source
 
 HOLE = "\ua66e"
 
+_ALONE_ON_A_LINE = re.compile(r"\n[ \t]*\$\{")
+
 
 class Template(NamedTuple):
     label: str
     target: str
     """The name of the file that it writes."""
     overwrites: bool
+    is_optional: bool
+    """`disable` is a condition."""
     host: Source
     contents: Node
     source: Source | None
     """None if the contents are not a heredoc that reads as HCL."""
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether an interpolation stands on a line of its own, where it can bring whole blocks."""
+        return bool(_ALONE_ON_A_LINE.search(self.host.text, self.contents.start, self.contents.end))
 
 
 def templates_in(host: Source) -> list[Template]:
@@ -39,8 +49,9 @@ def templates_in(host: Source) -> list[Template]:
             target = path.removeprefix("./") if isinstance(path, str) else f"{label}.tf"
             if target.endswith((".tf", ".tofu", ".tf.json", ".tofu.json")):
                 overwrites = _literal(container, "if_exists") != "skip"
+                is_optional = bool(container.attribute("disable")) and _literal(container, "disable") is not False
                 source = _read(host, target, contents.value)
-                templates.append(Template(label, target, overwrites, host, contents.value, source))
+                templates.append(Template(label, target, overwrites, is_optional, host, contents.value, source))
     return templates
 
 

@@ -7,12 +7,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.files import CONFIGURATION, InputError, read_text
-from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.files import CONFIGURATION, TERRAGRUNT_JSON, InputError, read_text
+from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.survey import local_source
-from tfrewrite.terraform.templates import Template
+from tfrewrite.terraform.templates import Template, templates_in
 from tfrewrite.terraform.terragrunt_paths import UNKNOWN, Place, evaluate_path
 from tfrewrite.terraform.tree import Tree, is_within
+
+_READ_A_FILE = ("file", "templatefile")
 
 
 class Unit(NamedTuple):
@@ -34,20 +36,26 @@ class Terragrunt:
         self._tree = tree
         self._files: dict[str, Source | None] = {}
         self._running, self._using = defaultdict[str, list[Unit]](list), defaultdict[str, list[Unit]](list)
-        self.generating = [file for path in paths if (file := self.file(path)) and file.mentions("generate")]
-        units = [self._unit(path) for path in list(self._files) if os.path.basename(path) == "terragrunt.hcl"]
+        files = [self.file(path) for path in paths]
+        generating = [file for file in files if file and file.origin is not Origin.JSON and file.mentions("generate")]
+        units = [
+            self._unit(path)
+            for path in list(self._files)
+            if os.path.basename(path) in ("terragrunt.hcl", TERRAGRUNT_JSON)
+        ]
         included = {file.path for unit in units for file in unit.files[1:]}
-        self._untraced = []
+        self._untraced, self._borrowing = [], defaultdict[str, list[Unit]](list)
         for unit in units:
             if unit.files and unit.files[0].path in included and not self._has_module(unit.directory):
                 continue
             for file in unit.files:
                 self._using[file.path].append(unit)
+                self._note_borrowed_files(file, unit)
             if unit.module_directory is None:
                 self._untraced.append(unit)
             for directory in {unit.directory, unit.module_directory or unit.directory}:
                 self._running[directory].append(unit)
-        self._untraced += [self._lone(file) for file in self.generating if file.path not in self._using]
+        self._untraced += [self._lone(file) for file in generating if file.path not in self._using]
 
     def file(self, path: str) -> Source | None:
         if path not in self._files:
@@ -65,26 +73,33 @@ class Terragrunt:
         return self._using.get(file.path) or [self._lone(file)]
 
     def possibly_running(self, directory: str) -> list[Unit]:
-        """The units whose source cannot be followed, and might lead to this directory."""
-        return [unit for unit in self._untraced if self._may_name(unit, directory)]
+        """The units whose source cannot be followed, and might lead here; and those that take a file from here."""
+        return [unit for unit in self._untraced if self._may_name(unit, directory)] + self._borrowing.get(directory, [])
 
-    def unmasked_text(self, template: Template, unit: Unit) -> str | None:
+    def text_of(self, template: Template, unit: Unit) -> str | None:
         """The text behind a template that does not read as HCL, if it can be had at all."""
         contents = template.contents
-        if not isinstance(contents, nodes.Call | nodes.Traversal):
-            return template.host.text[contents.start : contents.end].replace('\\"', '"')
-        if isinstance(contents, nodes.Traversal) or contents.function not in ("file", "templatefile"):
+        if isinstance(contents, nodes.Template | nodes.Literal):
+            own = template.host.text[contents.start : contents.end].replace('\\"', '"')
+            return f"{own}\n{template.host.text_of_blocks('locals')}" if template.is_partial else own
+        if not isinstance(contents, nodes.Call) or contents.function not in _READ_A_FILE:
             return template.host.text if template.host.mentions("<<") else None
-        path = evaluate_path(contents.items[0], template.host, unit.place) if contents.items else UNKNOWN
-        for directory in (os.path.dirname(template.host.path), unit.directory) if UNKNOWN not in path else ():
+        for path in _files_read_by(template, unit):
             with suppress(InputError):
-                return read_text(os.path.join(directory, path))
+                return read_text(path)
         return None
+
+    def _note_borrowed_files(self, file: Source, unit: Unit) -> None:
+        """A .tf file that becomes a template through `file()` looks like a module of its own, and is none."""
+        with suppress(InputError):
+            if any(file.mentions("file(", header) for header in file.block_headers.get(("generate",), ())):
+                for path in (path for template in templates_in(file) for path in _files_read_by(template, unit)):
+                    self._borrowing[os.path.dirname(os.path.realpath(path))] += [unit] * path.endswith(CONFIGURATION)
 
     def _unit(self, path: str) -> Unit:
         directory, own = os.path.dirname(path), self.file(path)
         place = Place(directory, self._tree.repository_of(directory), {})
-        if own is None:
+        if own is None or path.endswith(TERRAGRUNT_JSON):
             return Unit(directory, (), UNKNOWN, None, False, place)
         try:
             fully_read = all([self._include(block, own, place) for block in own.blocks("include")])  # noqa: C419
@@ -124,6 +139,16 @@ class Terragrunt:
         same_repository = self._tree.repository_of(directory) == unit.place.repository
         in_subdirectory = "//" in unit.source.split("://")[-1] or UNKNOWN in unit.source
         return same_repository and in_subdirectory and tail == os.path.basename(directory)
+
+
+def _files_read_by(template: Template, unit: Unit) -> list[str]:
+    """Where the file that a template's contents name may be."""
+    contents = template.contents
+    if not isinstance(contents, nodes.Call) or contents.function not in _READ_A_FILE or not contents.items:
+        return []
+    path = evaluate_path(contents.items[0], template.host, unit.place)
+    folders = (os.path.dirname(template.host.path), unit.directory) if UNKNOWN not in path else ()
+    return [os.path.join(folder, path) for folder in folders]
 
 
 def _source_in(file: Source, place: Place) -> str | None:

@@ -5,8 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 
-from tfrewrite.terraform.files import ATLANTIS, CONFIGURATION, InputError, Listing, is_other_hcl, list_directory
-from tfrewrite.terraform.survey import Survey
+from tfrewrite.terraform.files import (
+    ATLANTIS,
+    CONFIGURATION,
+    TERRAGRUNT_JSON,
+    InputError,
+    Listing,
+    is_other_hcl,
+    list_directory,
+)
+from tfrewrite.terraform.survey import Survey, folder_in_git, local_source
 
 _EMPTY = Listing((), {}, (), ())
 
@@ -30,6 +38,7 @@ class Tree:
         self.unreadable: dict[str, InputError] = {}
         self.callers = defaultdict[str, list[str]](list)
         """For a directory, the directories that seem to call it as a module."""
+        self.calls = defaultdict[str, list[str]](list)
         self._repositories: dict[str, str | None] = {}
         self._atlantis: list[str] = []
 
@@ -51,8 +60,14 @@ class Tree:
             pending += [os.path.join(directory, name) for name in reversed(self.listing(directory).directories)]
 
     def note_calls(self, survey: Survey) -> None:
-        for called in survey.calls:
+        for called in dict.fromkeys(filter(None, (self.may_name(survey.directory, it) for it in sorted(survey.calls)))):
             self.callers[called].append(survey.directory)
+            self.calls[survey.directory].append(called)
+
+    def may_name(self, directory: str, source: str) -> str | None:
+        """The directory that a module source names. A git URL may well point back at this repository."""
+        folder, repository = folder_in_git(source), self.repository_of(directory)
+        return os.path.join(repository, folder) if folder and repository else local_source(directory, source)
 
     def repository_of(self, directory: str) -> str | None:
         """The root of the git work tree; for a submodule, of the one that holds it."""
@@ -72,7 +87,7 @@ class Tree:
             os.path.join(directory, name)
             for directory, listing in self.listings.items()
             for name in listing.files
-            if is_other_hcl(name)
+            if is_other_hcl(name) or name == TERRAGRUNT_JSON
         )
 
     def uses_atlantis(self, directory: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -15,6 +16,8 @@ from tfrewrite.terraform.templates import HOLE
 
 if TYPE_CHECKING:
     from tfrewrite.terraform.module import Module
+
+_NEEDS_RESPELLING = re.compile(r"\n|/\*")
 
 
 class Change(NamedTuple):
@@ -51,8 +54,8 @@ class Value(NamedTuple):
         """This expression on one line, spelt for another file of the module. None if it cannot go there."""
         if self.has_hole and target.path != self.source.path:
             return None
-        if self.source.origin is Origin.TEMPLATE and target.origin is Origin.TEMPLATE:
-            return one_line(self.source.text, self.node, self.source.raw)
+        if self.has_hole:
+            return None if _NEEDS_RESPELLING.search(self.text) else self.text
         code = one_line(self.source.text, self.node)
         return escape_sequences(code) if code and target.origin is Origin.TEMPLATE else code
 

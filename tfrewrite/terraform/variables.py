@@ -6,7 +6,8 @@ from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import TESTS, VARIABLES
 from tfrewrite.terraform.following import Leaf, follow
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.references import Reference
+from tfrewrite.terraform.references import Reference, references_in
+from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.templates import HOLE
 from tfrewrite.terraform.values import Value
 
@@ -55,6 +56,29 @@ def possible_leaves(value: Value) -> list[Leaf]:
     return leaves
 
 
+def behind(value: Value, *, into_modules: bool = False) -> list[Value]:
+    """An expression, and every local, variable's value and, if asked, child's output that it is computed from."""
+    found, seen = [value], {value}
+    for each in found:
+        for reference in references_in(each):
+            given = [default_of(reference), *assignments(reference)]
+            if reference.address[0] == "local":
+                given.append(each.module.local(reference.address[1]))
+            elif reference.address[0] == "module" and into_modules and reference.keys:
+                given.append(each.module.output_of(reference.address[1], str(reference.path[0])))
+            new = [part for part in dict.fromkeys(given) if part and part not in seen]
+            seen.update(new)
+            found += new
+    return found
+
+
+def text_behind(value: Value) -> str:
+    """The text of all that an expression is computed from, for when it can only be searched."""
+    parts = behind(value, into_modules=True)
+    outside = [Source.of_file("", "", part.source.raw).text_of_blocks("locals") for part in parts if part.has_hole]
+    return "\n".join([*(part.text for part in parts), *outside])
+
+
 def may_be_blank(value: Value) -> bool:
     """Whether the files show a way for this to be null or empty."""
     return any(_shows_blank(leaf) for leaf in possible_leaves(value) if "coalesce" not in leaf.wrappers)
@@ -72,9 +96,21 @@ def _shows_blank(leaf: Leaf) -> bool:
         declaration = reference.declaration if reference.address[0] == "variable" and reference.keys else None
         type_ = declaration.value("type") if declaration else None
         return type_ is not None and "optional" in type_.text
-    # An index that could not be followed may choose any entry.
-    entries = leaf.value.node.walk() if leaf.keys else ()
-    return any(isinstance(node, nodes.Literal) and node.value in (None, "") for node in entries)
+    if _has_text(leaf) or isinstance(leaf.value.node, nodes.Literal):
+        return False
+    # A function, or an index that could not be followed, may give any part of what it is made from.
+    return any(map(_holds_a_blank, behind(leaf.value)))
+
+
+def _holds_a_blank(value: Value) -> bool:
+    """The arguments of a function are not its results: `replace(name, "-", "")` shows nothing."""
+    results = [value.node]
+    for node in value.node.walk():
+        results += (
+            node.items if isinstance(node, nodes.Tuple) else [node.value] if isinstance(node, nodes.Attribute) else []
+        )
+        results += node.items[1:] if isinstance(node, nodes.Conditional) else []
+    return any(isinstance(node, nodes.Literal) and node.value in (None, "") for node in results)
 
 
 def _has_text(leaf: Leaf) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 Version = tuple[int, ...]
 
-_CONSTRAINT = re.compile(r"\s*(~>|[<>!]?=|[<>])?\s*v?(\d{1,9}(?:\.\d{1,9}){0,2})(?:[-+][\w.+-]*)?\s*")
+_CONSTRAINT = re.compile(r"\s*(~>|[<>!]?=|[<>])?\s*v?(\d{1,9}(?:\.\d{1,9}){0,2})(-[\w.-]*)?(?:\+[\w.-]*)?\s*")
 _UNBOUNDED = (10**9,)
 
 
@@ -31,7 +31,8 @@ class Versions(NamedTuple):
             following = (*version[:2], version[2] + 1)
             fixed = parts[:-1] or parts
             allowed &= {
-                "=": cls(version, following),
+                # A pre-release comes just before its release.
+                "=": cls((*version[:2], version[2] - 1), version) if match[3] else cls(version, following),
                 ">=": cls(low=version),
                 ">": cls(low=following),
                 "<=": cls(high=following),

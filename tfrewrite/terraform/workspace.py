@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from tfrewrite.terraform.files import CONFIGURATION, InputError, is_other_hcl, read_text
+from tfrewrite.terraform.files import InputError, is_other_hcl, read_text
 from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.module import Module, Surroundings, UnreadTemplate
 from tfrewrite.terraform.source import Origin, Source
@@ -22,6 +22,7 @@ from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.values import Section
 from tfrewrite.terraform.versions import Versions
 
+_TERRAFORM, _TOFU = (".tf", ".tf.json"), (".tofu", ".tofu.json")
 _SPELLING = r"\.git\b|[:/]"
 _templates = lru_cache(maxsize=64)(templates_in)
 
@@ -33,17 +34,21 @@ class Workspace:
         """What each file held, by real path. Only a draft keeps these."""
         self._sources: dict[tuple[str, str], Source] = {}
         self._evidence = evidence
-        self._outside = set[str]()
+        self.first_draft, self.looked_outside = self, False
 
     @lazy
     def _neighbours(self) -> Callable[[str], list[Module]]:
         """Bounded, so that memory does not grow with the number of modules."""
         return lru_cache(maxsize=32)(self.views)
 
+    @lazy
+    def _own_files(self) -> Callable[[str, bool], list[Source]]:
+        return lru_cache(maxsize=32)(self._files)
+
     def draft(self, texts: Mapping[str, str] | None = None) -> "Workspace":
         """A workspace for the modules being fixed, which reads each file once. `texts` replace files."""
         draft = Workspace(self.tree, self.terragrunt, self._evidence or self)
-        draft._outside = self._outside if self._evidence else set()
+        draft.first_draft = self.first_draft if self._evidence else draft
         draft.texts = {**self.texts, **(texts or {})}
         draft._sources = {key: source for key, source in self._sources.items() if key[0] not in (texts or ())}
         return draft
@@ -53,13 +58,9 @@ class Workspace:
             self.texts[path] = read_text(path)
         return self.texts[path]
 
-    @property
-    def looked_outside(self) -> bool:
-        """Whether this draft, or one made from it, asked for anything beyond the files of its own directories."""
-        return bool(self._outside)
-
-    def look_outside(self, path: str) -> None:
-        self._outside.add(path)
+    def look_outside(self) -> None:
+        """Say that what is found now rests on a file that is neither the module's nor a caller's or a child's."""
+        self.first_draft.looked_outside = True
 
     def source(self, path: str, name: str) -> Source:
         if self._evidence is None:
@@ -70,14 +71,14 @@ class Workspace:
 
     def views(self, directory: str) -> list[Module]:
         """Each configuration that the Terraform files of this directory are part of."""
-        views = []
-        for tofu in self._dialects(directory):
-            own = self._files(directory, tofu)
-            units = self.terragrunt.running(directory)
-            runs_as_it_is = directory in self.tree.callers or any(source.origin is Origin.GENERATED for source in own)
-            if own and (runs_as_it_is or not units):
-                views.append(Module(self, directory, own))
-            views += [self._run_by(unit, tofu) for unit in units if own]
+        views, units = [], self.terragrunt.running(directory)
+        for is_tofu in self._dialects(directory):
+            own = self._files(directory, is_tofu)
+            if own and (
+                not units or directory in self.tree.callers or any(it.origin is Origin.GENERATED for it in own)
+            ):
+                views.append(Module(self, directory, own, is_tofu))
+            views += [view for unit in units if own for view in self._run_by(unit, is_tofu)]
         return views
 
     def template_views(self, directory: str) -> list[Module]:
@@ -91,9 +92,10 @@ class Workspace:
             for unit in self.terragrunt.using(host)
         }
         return [
-            self._run_by(unit, tofu)
+            view
             for unit in units.values()
-            for tofu in self._dialects(unit.module_directory or unit.directory)
+            for is_tofu in self._dialects(unit.module_directory or unit.directory)
+            for view in self._run_by(unit, is_tofu)
         ]
 
     def templates(self, host: Source) -> list[Template]:
@@ -107,60 +109,65 @@ class Workspace:
             call
             for caller in self.tree.callers.get(directory, ())
             for view in (self._evidence or self)._neighbours(caller)
-            for call in view.local_calls.get(directory, ())
+            for call in view.calls.get(directory, ())
         ]
 
     def called_by(self, call: Section) -> Module | None:
         """The module that a `module` block calls, if it is local or downloaded and can be read."""
-        directory = self.directory_called(call) or _downloaded(call)
+        directory = local_source(call.module.directory, call.literal("source") or "") or _downloaded(call)
         with suppress(InputError):
-            for view in (self._evidence or self)._neighbours(directory)[:1] if directory else ():
-                sources = [source for source in view.sources if source.origin is not Origin.TEMPLATE]
-                if any([source.headers for source in sources]):  # noqa: C419 - every file must be readable
-                    return Module(self, view.directory, sources, call=call)
+            sources = (self._evidence or self)._own_files(directory, call.module.is_tofu) if directory else []
+            if directory and sum(len(source.headers) for source in sources):
+                return Module(self, directory, sources, call.module.is_tofu, call)
         return None
-
-    def directory_called(self, call: Section) -> str | None:
-        directory = local_source(call.module.directory, call.literal("source") or "")
-        if directory:
-            self.look_outside(directory)
-        return directory
 
     def possible_surroundings(self, directory: str) -> list[Module]:
         """The templates of each unit that might run this directory, as a module with no files of its own."""
-        return [self._with_templates(directory, [], unit) for unit in self.terragrunt.possibly_running(directory)]
+        units = self.terragrunt.possibly_running(directory)
+        return [view for unit in units for view in self._with_templates(directory, [], unit, False)]
 
     def _dialects(self, directory: str) -> list[bool]:
-        names = self.tree.listing(directory).named(CONFIGURATION)
-        return sorted({".tofu" in name[-10:] for name in names}) or [False]
+        """OpenTofu sees something else than Terraform if the module, or one that it calls, has .tofu files."""
+        directories = [directory]
+        for each in directories:
+            directories += [called for called in self.tree.calls.get(each, ()) if called not in directories]
+        has_tofu = any(self.tree.listing(each).named(_TOFU) for each in directories)
+        return [False] * (not has_tofu or bool(self.tree.listing(directory).named(_TERRAFORM))) + [True] * has_tofu
 
-    def _files(self, directory: str, tofu: bool) -> list[Source]:
+    def _files(self, directory: str, is_tofu: bool) -> list[Source]:
         listing = self.tree.listing(directory)
-        names = {}
-        for name in listing.named((".tf", ".tf.json")) + (listing.named((".tofu", ".tofu.json")) if tofu else []):
-            names[name.replace(".tofu", ".tf")] = name
-        return [self.source(listing.real_path(directory, name), name) for _, name in sorted(names.items())]
+        names = listing.named(_TERRAFORM)
+        if is_tofu:
+            names = sorted({name.replace(".tofu", ".tf"): name for name in names + listing.named(_TOFU)}.values())
+        return [self.source(listing.real_path(directory, name), name) for name in names]
 
-    def _run_by(self, unit: Unit, tofu: bool) -> Module:
+    def _run_by(self, unit: Unit, is_tofu: bool) -> list[Module]:
         # Terragrunt copies the unit's own files over the module's.
         directories = dict.fromkeys([unit.module_directory or unit.directory, unit.directory])
-        files = {source.name: source for directory in directories for source in self._files(directory, tofu)}
-        return self._with_templates(unit.module_directory or unit.directory, list(files.values()), unit)
+        files = {source.name: source for directory in directories for source in self._files(directory, is_tofu)}
+        return self._with_templates(unit.module_directory or unit.directory, list(files.values()), unit, is_tofu)
 
-    def _with_templates(self, directory: str, files: list[Source], unit: Unit) -> Module:
-        sources, unread = {source.name: source for source in files}, []
+    def _with_templates(self, directory: str, files: list[Source], unit: Unit, is_tofu: bool) -> list[Module]:
+        """With all of the unit's templates, and without each one that a condition may disable."""
         templates = {template.label: template for host in reversed(unit.files) for template in self.templates(host)}
-        for template in templates.values():
-            existing = sources.get(template.target)
-            if existing and existing.origin is not Origin.GENERATED and not template.overwrites:
-                continue
-            if template.source:
-                sources[template.target] = template.source
-            else:
-                sources.pop(template.target, None)
-                unread.append(UnreadTemplate(template, self.terragrunt.unmasked_text(template, unit)))
-        ordered = [source for _, source in sorted(sources.items())]
-        return Module(self, directory, ordered, surroundings=Surroundings(unit, unread))
+        views = []
+        for disabled in [None, *(template for template in templates.values() if template.is_optional)]:
+            sources, unread = {source.name: source for source in files}, []
+            for template in templates.values():
+                existing = sources.get(template.target)
+                is_skipped = existing and existing.origin is not Origin.GENERATED and not template.overwrites
+                if template is disabled or is_skipped:
+                    continue
+                if template.source:
+                    sources[template.target] = template.source
+                else:
+                    sources.pop(template.target, None)
+                    unread.append(
+                        UnreadTemplate(template, self.terragrunt.text_of(template, unit), template.is_partial)
+                    )
+            ordered = [source for _, source in sorted(sources.items())]
+            views.append(Module(self, directory, ordered, is_tofu, surroundings=Surroundings(unit, unread)))
+        return views
 
 
 def _downloaded(call: Section) -> str | None:

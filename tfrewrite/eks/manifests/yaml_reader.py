@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.manifest_data import ABSENT, NULL, UNKNOWN, Datum, Spelling
+from tfrewrite.eks.manifests.data import ABSENT, NULL, UNKNOWN, Datum, Spelling
 
 _MAX_NESTING = 200
 _NULLS = ("", "~", "null", "Null", "NULL")

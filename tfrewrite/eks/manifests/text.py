@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice, product
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.manifest_data import (
+from tfrewrite.eks.manifests.data import (
     MAX_DEPTH,
     UNKNOWN,
     Computed,
@@ -17,9 +17,9 @@ from tfrewrite.eks.manifest_data import (
     strings,
     unique,
 )
-from tfrewrite.eks.manifest_masking import MARK, MARK_START, Masked, Part, laid_out
-from tfrewrite.eks.manifest_plain import is_plain_yaml
-from tfrewrite.eks.manifest_yaml import Gaps, Scalar, parse_yaml
+from tfrewrite.eks.manifests.masking import MARK, MARK_START, Masked, Part, laid_out
+from tfrewrite.eks.manifests.plain import is_plain_yaml
+from tfrewrite.eks.manifests.yaml_reader import Gaps, Scalar, parse_yaml
 from tfrewrite.eks.removed_apis import VERSIONS
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.values import Value

@@ -1,6 +1,6 @@
 """HCL expressions as data: objects, lists, strings, `merge`, and the functions that read, encode and decode."""
 
-from tfrewrite.eks.manifest_data import (
+from tfrewrite.eks.manifests.data import (
     ABSENT,
     INPUT,
     MAX_DEPTH,
@@ -13,9 +13,9 @@ from tfrewrite.eks.manifest_data import (
     at_path,
     unique,
 )
-from tfrewrite.eks.manifest_files import load
-from tfrewrite.eks.manifest_paths import paths_of
-from tfrewrite.eks.manifest_text import Text
+from tfrewrite.eks.manifests.files import load
+from tfrewrite.eks.manifests.paths import paths_of
+from tfrewrite.eks.manifests.text import Text
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.following import Leaf
 from tfrewrite.terraform.templates import HOLE

@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.manifest_data import INPUT, NULL, Computed, Datum, Opaque, Spelling, Unreadable, strings
-from tfrewrite.eks.manifest_search import is_bare_version, search
-from tfrewrite.eks.manifest_text import Text
-from tfrewrite.eks.manifest_values import Reader
+from tfrewrite.eks.manifests.data import INPUT, NULL, Computed, Datum, Opaque, Spelling, Unreadable, strings
+from tfrewrite.eks.manifests.search import is_bare_version, search
+from tfrewrite.eks.manifests.text import Text
+from tfrewrite.eks.manifests.values import Reader
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.removed_apis import VERSIONS
 from tfrewrite.terraform.values import Value
-
-BODY_OF = {"kubernetes_manifest": "manifest", "kubectl_manifest": "yaml_body"}
 
 Trail = tuple[int, ...]
 """The way from the resource to an object. No fix changes it."""

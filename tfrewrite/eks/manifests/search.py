@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterator
 
-from tfrewrite.eks.manifest_data import Computed, Datum
-from tfrewrite.eks.manifest_paths import instances, matching, paths_of, texts_of
-from tfrewrite.eks.manifest_text import Text
-from tfrewrite.eks.manifest_values import Reader
+from tfrewrite.eks.manifests.data import Computed, Datum
+from tfrewrite.eks.manifests.paths import instances, matching, paths_of, texts_of
+from tfrewrite.eks.manifests.text import Text
+from tfrewrite.eks.manifests.values import Reader
 from tfrewrite.eks.removed_apis import VERSIONS
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.following import Leaf, follow, resolve

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable
 
-from tfrewrite.eks.manifest_data import Datum, Unreadable
-from tfrewrite.eks.manifest_paths import boundary_of
-from tfrewrite.eks.manifest_text import Text
+from tfrewrite.eks.manifests.data import Datum, Unreadable
+from tfrewrite.eks.manifests.paths import boundary_of
+from tfrewrite.eks.manifests.text import Text
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.terraform.files import InputError, read_text

@@ -1,6 +1,6 @@
 """Whether an object is one of those for which a rename changes the meaning."""
 
-from tfrewrite.eks.manifest_data import ABSENT, NULL, Datum, Opaque, Spelling, at_path, strings
+from tfrewrite.eks.manifests.data import ABSENT, NULL, Datum, Opaque, Spelling, at_path, strings
 from tfrewrite.eks.removed_apis import Caveat
 
 _METRIC_SOURCES = ("resource", "containerResource", "pods", "object", "external")

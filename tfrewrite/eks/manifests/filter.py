@@ -3,11 +3,11 @@
 import os
 import re
 
-from tfrewrite.eks.manifest_files import load
-from tfrewrite.eks.manifest_masking import MARK_START, UNKNOWN_MARK, laid_out
-from tfrewrite.eks.manifest_paths import homes_of, roots_of
-from tfrewrite.eks.manifest_plain import is_plain_yaml
-from tfrewrite.eks.manifest_text import IS_LIST, MARKED_VERSION, Text
+from tfrewrite.eks.manifests.files import load
+from tfrewrite.eks.manifests.masking import MARK_START, UNKNOWN_MARK, laid_out
+from tfrewrite.eks.manifests.paths import homes_of, roots_of
+from tfrewrite.eks.manifests.plain import is_plain_yaml
+from tfrewrite.eks.manifests.text import IS_LIST, MARKED_VERSION, Text
 from tfrewrite.eks.removed_apis import version_spans
 from tfrewrite.terraform.module import Module
 

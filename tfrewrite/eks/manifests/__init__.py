@@ -1,0 +1,1 @@
+"""Reads the Kubernetes objects in manifest resources, however they are written."""

@@ -1,0 +1,25 @@
+"""The unit of work, and what may be done in it."""
+
+from typing import NamedTuple
+
+from tfrewrite.engine.options import Settings
+
+
+class Job(NamedTuple):
+    """One module; or several, if they share a file through symbolic links."""
+
+    directories: tuple[str, ...]
+    reported: frozenset[str]
+    editable: frozenset[str]
+    settings: dict[str, list[Settings]]
+    """For each file, the settings of every module that has it."""
+
+    def runs(self, rule: str, on_by_default: bool, path: str) -> bool:
+        return any(each.runs(rule, on_by_default) for each in self.settings.get(path, ()))
+
+    def ignores(self, rule: str, path: str) -> bool:
+        return any(each.ignores(rule) for each in self.settings.get(path, ()))
+
+    def accepts(self, reason: str, path: str) -> bool:
+        """A risk in a shared file has to be accepted for every module that it puts at risk."""
+        return all(each.accepts(reason) for each in self.settings[path])
