@@ -47,7 +47,7 @@ def test_the_deepest_nesting_is_followed(project, slot):
 
 @pytest.mark.parametrize(
     ("kind", "slot", "place"),
-    [("sum", "host", "in place"), ("sum", "token", "in a local"), ("sum", "name", "beside")],
+    [("sum", "token", "in place"), ("sum", "host", "in a local"), ("sum", "name", "beside")],
 )
 def test_a_long_expression(project, kind, slot, place):
     assert "static-token" in answer(project, with_expression(kind, slot, place)).listed("rule")

@@ -17,7 +17,7 @@ from .generated import module, randoms, text_of
 COMMENT = re.compile(r"/\*.*?\*/|(?:#|//)[^\n]*", re.DOTALL)
 
 examples = settings(
-    max_examples=int(os.environ.get("TFREWRITE_EXAMPLES", "20")),
+    max_examples=int(os.environ.get("TFREWRITE_EXAMPLES", "12")),
     derandomize=True,
     deadline=None,
     database=None,

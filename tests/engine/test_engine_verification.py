@@ -111,3 +111,9 @@ def test_a_rule_that_crashes(project, monkeypatch):
     result = run(project.write({"bad/main.tf": MARKED, "good/main.tf": FIXABLE}).root, "fix")
     assert (result.status, "bug in tfrewrite" in result.err, "hunter2" in result.err) == (2, True, False)
     assert (project.read("bad/main.tf"), AUTH in project.read("good/main.tf")) == (MARKED, False)
+
+
+def test_the_users_own_code_is_not_our_bug_when_it_moves(project):
+    """python-hcl2 refuses this valid name, which the fix copies into a block that it could read."""
+    report = project.write(FIXABLE.replace('= "quay"', "= var.größe")).diff()
+    assert (report.errors, len(report.changes)) == ((), 1)
