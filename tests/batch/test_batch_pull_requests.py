@@ -77,9 +77,9 @@ def test_waves_of_pull_requests_pass_over_the_closed_ones(world, github):
     assert column(github.pulls, "repository") == ["acme/r0", "acme/r1"]
 
 
-def test_a_rate_limit_is_waited_out_and_is_no_timeout(world, github):
-    github.interruptions["POST"] = [(403, SECONDARY_LIMIT, {"Retry-After": "6"})]
-    done = world.cli(github.add(), *PR, "--timeout", 5)
+def test_a_rate_limit_is_waited_out(world, github):
+    github.interruptions["POST"] = [(403, SECONDARY_LIMIT, {"Retry-After": "2"})]
+    done = world.cli(github.add(), *PR)
     assert (done.returncode, len(github.pulls)) == (0, 1)
     assert f"s for the rate limit of {github.host}" in done.stderr
 
@@ -139,3 +139,12 @@ def test_the_token_goes_only_to_a_host_that_the_user_named(world, github):
 
 def test_a_remote_on_disk_has_no_pull_requests(world, github):
     assert "--pr needs a repository on GitHub" in world.error(world.remote(), *PR)
+
+
+def test_an_ssh_alias_leads_to_its_host(world, github):
+    remote = github.add()
+    answers = f'if [ "$1 $3" = "-G work" ]; then echo hostname {github.host}; exit; fi'
+    ssh = world.script("bin/ssh", f'{answers}\nfor last; do :; done; cd {world.root}/remotes && exec sh -c "$last"')
+    world.environment["PATH"] = f"{ssh.parent}:{world.environment['PATH']}"
+    assert world.one("git@work:acme/infra.git", *PR, status=0)["actions"] == ["committed", "pushed", "opened"]
+    assert len(remote.new_commits()) == len(github.pulls) == 1

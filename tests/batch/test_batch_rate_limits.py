@@ -1,11 +1,14 @@
 """The real gh and the loopback server, on a clock that only records the waits."""
 
 import os
+import signal
+from types import SimpleNamespace
 
 import pytest
 
 from tests.batch.github_server import PRIMARY_LIMIT, SECONDARY_LIMIT, invalid
 from tfrewrite.batch.addresses import parse_address
+from tfrewrite.batch.desk import Desk, time_limit
 from tfrewrite.batch.failure import Failure
 from tfrewrite.batch.github import GitHub, Project, Proposal
 
@@ -81,3 +84,12 @@ def test_other_refusals_give_their_cause(client, github, reply, cause):
     github.interruptions["POST"] = [reply] * 3
     with pytest.raises(Failure, match=cause):
         client.propose()
+
+
+def test_a_repository_s_clock_stands_still_while_it_waits_for_github():
+    def seconds_left():
+        return signal.getitimer(signal.ITIMER_REAL)[0]
+
+    with time_limit(3600):
+        assert Desk(SimpleNamespace(send=lambda _: None, recv=seconds_left)).github(GitHub.open) == 0
+        assert seconds_left() > 0

@@ -109,6 +109,7 @@ def test_under_takes_bare_repositories(world):
         ([".", "--config", "absent.toml"], "absent.toml"),
         ([".", "--out", f"{os.devnull}/out"], "cannot be made"),
         ([".", "--fix", "--commit", "--title", " "], "one line"),
+        ([".", "--workdir", ""], "not an empty name"),
         (["--merge"], "needs the reports"),
         (["--merge", "a.json", "--fix"], "--fix cannot be used"),
     ],

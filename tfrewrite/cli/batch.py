@@ -36,6 +36,12 @@ def _seconds(_context: click.Context, _option: click.Parameter, seconds: float) 
     return min(seconds, _LONGEST_TIMER)
 
 
+def _folder(_context: click.Context, _option: click.Parameter, path: str | None) -> str | None:
+    if path == "":
+        raise click.BadParameter("expected a folder, not an empty name")
+    return path
+
+
 def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
     return click.option(*names, show_default="default" in keywords, **keywords)
 
@@ -44,8 +50,8 @@ def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Cal
 @click.argument("arguments", metavar="[REPO]...", nargs=-1, type=click.Path(readable=False))
 @_option("--from", "lists", multiple=True, metavar="FILE", help="Read repositories, one a line; - is standard input.")
 @_option("--under", "folders", multiple=True, metavar="DIR", help="Take every repository below this folder.")
-@_option("--workdir", default=".tfrewrite-work", metavar="DIR", help="Keep the clones of URLs here.")
-@_option("--out", metavar="DIR", help="Write patches, report.json, report.md and report.html here.")
+@_option("--workdir", default=".tfrewrite-work", metavar="DIR", callback=_folder, help="Keep the clones of URLs here.")
+@_option("--out", metavar="DIR", callback=_folder, help="Write patches, report.json, report.md and report.html here.")
 @_option("--fix", is_flag=True, help="Make the fixes.")
 @_option("--commit", is_flag=True, help="Put them in a commit on --branch, and not in the checked-out files.")
 @_option("--push", is_flag=True, help="Push that branch to origin.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from textwrap import indent
 
 from tfrewrite.engine.results import Finding
 from tfrewrite.report import batch_wording as wording
@@ -29,8 +30,16 @@ def render(report: BatchReport) -> str:
 
 def finding_item(finding: Finding, with_help: bool) -> str:
     head = f"- {code(wording.place(finding))} **{prose(finding.rule)}** ({prose(wording.label(finding))})"
-    advice = [f"  - {prose(line)}" for line in finding.help.split("\n") if line.strip() and with_help]
-    return "\n".join([f"{head}: {prose(finding.message)}", *advice])
+    return "\n".join([f"{head}: {prose(finding.message)}", *([indent(_help(finding.help), "  ")] if with_help else [])])
+
+
+def _help(text: str) -> str:
+    shows_a_block = "{\n" in text
+    return (
+        code_block(text, "text")
+        if shows_a_block
+        else "\n".join(f"- {prose(line)}" for line in text.split("\n") if line)
+    )
 
 
 def _row(result: RepositoryResult) -> tuple[str, ...]:

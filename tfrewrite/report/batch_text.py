@@ -7,6 +7,7 @@ from tfrewrite.report.text import ASSUMPTIONS
 
 _COLOURS = {"clean": "dim", "fixable": "cyan", "fixed": "green", "manual": "yellow", "error": "red"}
 _MAX_NAME_WIDTH = 60
+_MAX_ERRORS = 3
 
 
 def render_repository(result: RepositoryResult, name_width: int, style: Style) -> str:
@@ -15,8 +16,8 @@ def render_repository(result: RepositoryResult, name_width: int, style: Style) -
         wording.finding_counts(result),
         wording.progress(result),
         f"{'opened' if 'opened' in result.actions else pull.state} {pull.url}" if pull else "",
-        *map(wording.sentence, errors[:1]),
-        f"{len(errors) - 1} more in the report" if errors[1:] else "",
+        *map(wording.sentence, errors[:_MAX_ERRORS]),
+        f"{len(errors) - _MAX_ERRORS} more, which --out and --format json list" if errors[_MAX_ERRORS:] else "",
         *map(wording.sentence, result.notes),
     ]
     name = on_one_line(result.name).ljust(min(name_width, _MAX_NAME_WIDTH))
