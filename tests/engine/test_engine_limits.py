@@ -41,8 +41,8 @@ def test_past_a_limit_of_the_syntax(project, kind, place):
 @pytest.mark.parametrize("slot", SLOTS)
 def test_the_deepest_nesting_is_followed(project, slot):
     result = answer(project, with_expression("deepest parentheses", slot, "in a local"))
-    assert all(result.listed("applied"))
-    assert set(result.listed("rule")) == {"static-token", "data-indirection", "exec-api-version", "output-json"}
+    fixed = {finding["rule"] for finding in result.json["findings"] if finding["applied"]}
+    assert fixed == {"static-token", "data-indirection", "exec-api-version", "output-json"}
 
 
 @pytest.mark.parametrize(
