@@ -64,7 +64,7 @@ def test_accepted_risks(project, stored, flags, status):
 
 def test_a_risk_accepted_for_one_module_is_not_taken_for_another_through_a_link(project):
     project.write({"a/tfrewrite.toml": "unsafe-fixes = true", "a/main.tf": HOSTED, "b/tfrewrite.toml": ""})
-    (project.root / "b/main.tf").write_text(HOSTED.replace("quay", "pier").replace("kubernetes", "kubectl"))
+    (project.root / "b/main.tf").write_text(HOSTED.replace("quay", "pier"))
     project.write({"a/exec.tf": EXEC_PROVIDER.replace("  host", '  alias = "more"\n  host')})
     (project.root / "b/exec.tf").symlink_to("../a/exec.tf")
     before = project.read("b/main.tf")
