@@ -309,7 +309,7 @@ def test_ordinary_manifests_do_not_need_pyyaml(project):
     project.write({"main.tf": body(HEALTHY + "  x: ${var.x}") + manifest('yamldecode(file("a"))'), "a": HEALTHY})
     command = [sys.executable, "-X", "importtime", "-m", "tfrewrite", "check", "--jobs", "1"]
     imports = subprocess.run(command, cwd=project.root, capture_output=True, text=True, check=True).stderr
-    assert "manifest_plain" in imports
+    assert "manifests.plain" in imports
     assert "yaml.parser" not in imports
 
 

@@ -1,7 +1,7 @@
 """`# tfrewrite: ignore[rule]` and `# tfrewrite: ignore-file`."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -72,5 +72,7 @@ def _statement_on_line(document: Document, offset: int) -> tuple[int, int]:
             if node.start >= start:
                 return node.start, max(node.end, end)
             around = node if isinstance(node, Attribute) or node.end <= end else None
-        pending += [child for child in reversed(node.children()) if child.start < end and child.end > start]
+        children = node.children()
+        first = bisect_right(children, start, key=lambda child: child.end)
+        pending += reversed(children[first : bisect_left(children, end, key=lambda child: child.start)])
     return (around.start, around.end) if around else (start, end)

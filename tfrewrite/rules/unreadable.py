@@ -18,8 +18,8 @@ _ABOUT_KUBERNETES = re.compile(r"kube|helm|k8s|eks", re.IGNORECASE)
 def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
     remedy = f"See `tfrewrite explain {rule.name}` for the change to make."
     message = rule.summary[0].lower() + rule.summary[1:]
-    for block, subject, value in module.remember("unreadable parts", lambda: list(_unreadable_parts(module))):
-        if rule.shows_in(_COMMENT_LINE.sub("", text_behind(value))):
+    for block, subject, value, behind in module.remember("unreadable parts", lambda: list(_unreadable_parts(module))):
+        if rule.shows_in(_COMMENT_LINE.sub("", behind)):
             yield Finding(
                 block, subject, value, message, remedy, risks=[reasons.UNFOLLOWABLE.at("it is not a plain object")]
             )
@@ -33,11 +33,13 @@ def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
             yield finding._replace(message="this template seems to configure Kubernetes, and its text cannot be found")
 
 
-def _unreadable_parts(module: Module) -> Iterator[tuple[Section, object, Value]]:
+def _unreadable_parts(module: Module) -> Iterator[tuple[Section, object, Value, str]]:
     parts = [(provider, provider.credentials) for provider in providers_in(module)]
     parts += [(connection.provider, connection.exec_parts) for connection in connections_in(module)]
     for provider, part in parts:
         # A dynamic block may take its settings from what it iterates over.
         if value := part.unreadable or part.for_each:
             place = value if provider.block.whole.holds(value) else provider.block.whole
-            yield provider.block, (provider.name, provider.ordinal), place
+            # A token may be named in the block and come from the value.
+            names = "".join(f"{name} =\n" for section in part.sections for name in section.names())
+            yield provider.block, (provider.name, provider.ordinal), place, names + text_behind(value)
