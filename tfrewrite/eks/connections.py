@@ -12,6 +12,7 @@ from tfrewrite.terraform.nesting import Nested, nested
 from tfrewrite.terraform.providers import (
     ProviderName,
     locked,
+    own_constraints,
     provider_blocks,
     provider_labels,
     requirement,
@@ -100,7 +101,9 @@ class Provider:
 
     def is_one_of(self, releases: tuple[str, ...]) -> bool:
         """Whether it is provably one of these releases."""
-        return bool(releases) and self.versions.within(*releases)
+        # The module's own constraints mostly settle it, without a look at callers and children.
+        own = own_constraints(self.module, self.name.label)
+        return any(own & Versions.parse(each) for each in releases) and self.versions.within(*releases)
 
 
 @dataclass(eq=False)

@@ -88,7 +88,7 @@ def signature_of(job: Job, draft: Workspace) -> Hashable:
         os.path.dirname(path) != directory for path in tree.side_files(directory, (*VARIABLES, *TESTS))
     ):
         return None
-    paths = [listing.real_path(directory, name) for name in listing.files]
+    paths = listing.real_paths(directory, listing.files)
     try:
         contents = [(draft.text(path), path in job.reported, path in job.editable) for path in paths]
     except InputError:

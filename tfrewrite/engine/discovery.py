@@ -50,8 +50,9 @@ class Discovery:
         settings: dict[str, list[Settings]] = {}
         for directory in group:
             listing = self._tree.listing(directory)
-            for name in listing.sources() if directory in asked or listing.links else ():
-                settings.setdefault(listing.real_path(directory, name), []).append(self._scope.settings_for(directory))
+            own = self._scope.settings_for(directory)
+            for path in listing.real_paths(directory, listing.sources()) if directory in asked or listing.links else ():
+                settings.setdefault(path, []).append(own)
         return Job(group, reported, editable, settings)
 
     def _survey(self, directories: list[str], sources_only: bool) -> Iterator[Survey]:

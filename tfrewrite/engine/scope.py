@@ -75,7 +75,7 @@ class Scope:
     def _included(self, directory: str, files: dict[str, str]) -> set[str]:
         listing = self._tree.listing(directory)
         kept = self._exclusion.kept(directory, files, self._top(directory), self.settings_for(directory))
-        return {listing.real_path(directory, name) for name in kept}
+        return set(listing.real_paths(directory, kept))
 
     def _may_follow_to(self, target: str, directory: str, limit: str | None) -> bool:
         if limit is not None and not is_within(target, limit):

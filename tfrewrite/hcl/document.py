@@ -1,19 +1,21 @@
 """A whole parsed file, and the way back from its tree to its text."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
-from tfrewrite.hcl.errors import BOM
-from tfrewrite.hcl.lexer import COMMENT, REPEATED, Token, tokenize
+from tfrewrite.hcl.errors import BOM, HclSyntaxError
+from tfrewrite.hcl.lexer import COMMENT, MAX_TOKENS, REPEATED, Token, tokenize
 from tfrewrite.hcl.nodes import Body, Node
-from tfrewrite.hcl.parser import parse_tokens
+from tfrewrite.hcl.parser import parse, parse_tokens
 
 _TRIVIA = re.compile(
     rf"(?P<SPACE>[ \t]+)|(?P<LINE_BREAK>\r?\n(?:\r?\n{REPEATED})|(?P<COMMENT>{COMMENT})|(?P<BOM>{BOM})"
 )
+_OPENER = re.compile(r"#|/[/*]")
 _COMMENT = re.compile(COMMENT)
 
 
@@ -63,15 +65,13 @@ class Document:
 
 def parse_document(text: str, start: int = 0, end: int | None = None) -> Document:
     end = len(text) if end is None else end
-    tokens = list[Token]()
-
-    def recorded() -> Iterator[Token]:
+    try:
+        tokens = list(islice(tokenize(text, start, end), MAX_TOKENS + 1))
+    except HclSyntaxError:
         # Lexing in step with parsing reports the first error in the file, not the lexer's first.
-        for token in tokenize(text, start, end):
-            tokens.append(token)
-            yield token
-
-    return Document(text, parse_tokens(text, start, end, recorded()), tokens)
+        parse(text, start, end)
+        raise
+    return Document(text, parse_tokens(text, start, end, tokens), tokens)
 
 
 def render(document: Document) -> str:
@@ -81,10 +81,15 @@ def render(document: Document) -> str:
 
 def comment_spans(text: str, tokens: list[Token], start: int, end: int) -> list[tuple[int, int]]:
     """The comments among `tokens`, which are all the tokens of `text[start:end]`."""
-    spans = []
-    for _, token_start, token_end in [*tokens, ("", end, end)]:
-        if token_start - start > 0:
-            for match in _COMMENT.finditer(text, start, token_start):
-                spans.append((match.start(), match.start() + len(match[0].rstrip())))
-        start = token_end
+    spans, ends = [], [token[2] for token in tokens]
+    # Most tokens have no comment near them, so it is the openers that are looked for.
+    while opener := _OPENER.search(text, start, end):
+        index = bisect_right(ends, opener.start())
+        if index < len(tokens) and tokens[index][1] <= opener.start():
+            start = ends[index]
+        elif comment := _COMMENT.match(text, opener.start(), end):
+            spans.append((comment.start(), comment.start() + len(comment[0].rstrip())))
+            start = comment.end()
+        else:
+            start = opener.end()
     return spans

@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar, dataclass_transform
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass_transform(eq_default=False, frozen_default=True)
+def _node(cls: type[T]) -> type[T]:
+    """Nodes are shared, so the type checker holds them immutable. Enforcing it at run time would slow the parser."""
+    return dataclass(slots=True, eq=False)(cls)
+
+
+@_node
 class Node:
     start: int
     end: int
@@ -27,19 +36,19 @@ class Node:
             pending += node.children()[::-1]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Literal(Node):
     """A number, `true`, `false`, `null`, or a quoted string with no template sequence."""
 
     value: str | float | bool | None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Name(Node):
     name: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Step(Node):
     """`.name`, `[key]` or a legacy `.0`; with no key, a splat."""
 
@@ -49,7 +58,7 @@ class Step(Node):
         return (self.key,) if isinstance(self.key, Node) else ()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Traversal(Node):
     base: Node
     steps: tuple[Step, ...]
@@ -58,7 +67,7 @@ class Traversal(Node):
         return (self.base, *self.steps)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Sequence(Node):
     """Anything that is an ordered run of nodes."""
 
@@ -68,65 +77,65 @@ class Sequence(Node):
         return self.items
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Tuple(Sequence):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Call(Sequence):
     function: str
     expands: bool
     """The last argument is followed by `...`."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Operation(Sequence):
     """A unary or binary operator with its operands."""
 
     operator: str
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Conditional(Sequence):
     """Its items are the test, the result if true, and the result if false."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Parentheses(Sequence):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Template(Sequence):
     """A heredoc, or a quoted string with template sequences."""
 
     heredoc: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Text(Node):
     """Plain text in a template."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Interpolation(Sequence):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class IfDirective(Sequence):
     """Its items are the test and then the parts of both branches."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class For(Sequence):
     """A `for` expression or directive. Its first item is the collection; `names` are bound in the others."""
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Attribute(Node):
     """`name = value` in a body or an object. `name` is None for a computed key."""
 
@@ -138,7 +147,7 @@ class Attribute(Node):
         return self.key, self.value
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Block(Node):
     type: str
     labels: tuple[str, ...]
@@ -148,7 +157,7 @@ class Block(Node):
         return (self.body,)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Container(Node):
     """What a block's body and an object have in common. Its span includes the braces, if any."""
 
@@ -171,11 +180,11 @@ class Container(Node):
         return [item for item in self.items if isinstance(item, Block) and item.type == block_type]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Body(Container):
     pass
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@_node
 class Object(Container):
     pass

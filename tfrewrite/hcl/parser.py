@@ -78,7 +78,7 @@ def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Bo
                 break
             symbol, size, build = rules[~action]
             if build is None:
-                state = states[-1] = actions[states[-2]][symbol]
+                state = states[-1] = _after_renaming(states[-2], symbol, kind)
                 continue
             if size:
                 values[-size:] = (build(text, *values[-size:]),)
@@ -88,6 +88,15 @@ def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Bo
             state = actions[states[-1]][symbol]
             states.append(state)
     return builder.checked_body(text, start, end, values[0])
+
+
+@cache
+def _after_renaming(below: int, symbol: str, kind: str) -> int:
+    """An operand is handed up through every level of precedence. Where that ends is worked out once."""
+    _, _, actions, rules = machine()
+    state = actions[below][symbol]
+    action = actions[state].get(kind, 0)
+    return _after_renaming(below, rules[~action][0], kind) if action < 0 and rules[~action][2] is None else state
 
 
 def _finish(text: str, end: int, rest: Iterator[Token]) -> Iterator[Token]:

@@ -94,7 +94,7 @@ class Summary:
         if counts["ignored"]:
             lines.append(f"{plural(counts['ignored'], 'finding')} ignored by comments.")
         if counts["errors"]:
-            lines.append(style(f"{plural(counts['errors'], 'error')}: those modules were left as they were.", "red"))
+            lines.append(style(f"{plural(counts['errors'], 'error')}: those modules were not done.", "red"))
         if counts["assumes"]:
             lines.append(f"The fixes assume that {ASSUMPTIONS[0]}.")
         return "\n".join(lines) + "\n"

@@ -81,18 +81,15 @@ def _configures(module: Module, label: str) -> bool:
 
 def _first_user(module: Module, label: str) -> Section | None:
     """A resource that uses the default configuration of a provider, or a call of a local module that has one."""
-    for address in module.addresses("resource"):
-        block = module.declaration(address) if len(address) == 3 and address[1].startswith(f"{label}_") else None
-        if block and provider_of(block) == ProviderName(label):
+    default, prefix = ProviderName(label), f"{label}_"
+    for address in module.addresses("resource") if any(prefix in source.text for source in module.sources) else ():
+        block = module.declaration(address) if len(address) == 3 and address[1].startswith(prefix) else None
+        if block and provider_of(block) == default:
             return block
-    for calls in module.calls.values():
-        child = (
-            module.child(calls[0].labels[0])
-            if passed_by(calls[0], ProviderName(label)) == ProviderName(label)
-            else None
-        )
+    for call, *_ in module.calls.values() if module.workspace.mentions_below(module.directory, prefix) else ():
+        child = module.child(call.labels[0]) if passed_by(call, default) == default else None
         if child and not _configures(child, label) and _first_user(child, label):
-            return calls[0]
+            return call
     return None
 
 

@@ -8,7 +8,7 @@ from tfrewrite.eks.names import CLUSTER
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import token_of
 from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_connection, finding_on
-from tfrewrite.terraform.providers import ProviderName, default_provider, passed_by, provider_of
+from tfrewrite.terraform.providers import ProviderName, default_provider, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.references import reached_from
 
 _MESSAGE = "exec signs in as whoever runs Terraform, not as the aws provider does"
@@ -43,6 +43,8 @@ def inspect(connection: Connection) -> Finding | None:
 def _cluster_provider(connection: Connection) -> ProviderName:
     """The aws configuration that makes the host's cluster, or else the default one."""
     default = default_provider(connection.module, "aws")
+    if provider_blocks(connection.module, default.label).keys() == {default}:
+        return default
     for reference in reached_from(filter(None, [connection.section.value(HOST)])):
         if reference.address[:2] == ("resource", CLUSTER) and reference.declaration:
             return provider_of(reference.declaration)

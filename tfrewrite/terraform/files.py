@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import HclSyntaxError
@@ -67,8 +68,9 @@ class Listing(NamedTuple):
         """The files that can hold a provider: Terraform's own, and Terragrunt's."""
         return [name for name in self.files if name.endswith(CONFIGURATION) or is_other_hcl(name)]
 
-    def real_path(self, directory: str, name: str) -> str:
-        return self.links.get(name) or directory.rstrip(os.sep) + os.sep + name
+    def real_paths(self, directory: str, names: Iterable[str]) -> list[str]:
+        prefix = os.path.join(directory, "")
+        return [self.links.get(name) or prefix + name for name in names]
 
 
 def is_other_hcl(name: str) -> bool:

@@ -9,12 +9,12 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import BOM, HclSyntaxError
-from tfrewrite.hcl.lexer import MAX_NESTING, tokenize
+from tfrewrite.hcl.lexer import MAX_NESTING, REPEATED, tokenize
 from tfrewrite.hcl.strings import escape_quoted, quote
 
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2, "terraform": 0, "locals": 0}
 _BARE_REFERENCES = {"depends_on", "provider", "providers"}
-_STRING = re.compile(r'("(?:[^"\\]|\\.)*+")(\s*:)?')
+_STRING = re.compile(rf'("(?:[^"\\]|\\.{REPEATED}")(\s*:)?')
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _REFERENCE = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[\d+\])*", re.ASCII)
 _SEQUENCE = re.compile(r"(?<!\$)\$\{|(?<!%)%\{")

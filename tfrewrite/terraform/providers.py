@@ -1,7 +1,7 @@
 """Provider blocks: their source address, their version, and which one a resource uses."""
 
 from functools import lru_cache, reduce
-from operator import or_
+from operator import and_, or_
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -148,8 +148,9 @@ def versions_of(module: Module, label: str, source: str) -> Versions:
 
 
 def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versions:
-    allowed = _constraints(module, label)
-    allowed = allowed & _constraints_below(module, source, {module.directory}) or allowed
+    allowed = own_constraints(module, label)
+    if module.workspace.mentions_below(module.directory, source.partition("/")[2]):
+        allowed = allowed & _constraints_below(module, source, {module.directory}) or allowed
     # A lock file that contradicts the constraints is stale, and a caller goes by its own.
     possible = [own] if (own := locked(module, source) & allowed) else []
     if module.directory not in seen:
@@ -159,21 +160,24 @@ def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versio
     return reduce(or_, possible) if possible else allowed
 
 
-def _constraints(module: Module, label: str) -> Versions:
-    allowed = requirement(module, label).versions
-    for blocks in provider_blocks(module, label).values():
-        for block in blocks:
-            allowed &= Versions.parse(block.literal("version") or "")
-    return allowed
+def own_constraints(module: Module, label: str) -> Versions:
+    def find() -> Versions:
+        blocks = (block for blocks in provider_blocks(module, label).values() for block in blocks)
+        legacy = (Versions.parse(block.literal("version") or "") for block in blocks)
+        return reduce(and_, legacy, requirement(module, label).versions)
+
+    return module.remember(("constraints", label), find)
 
 
 def _constraints_below(module: Module, source: str, seen: set[str]) -> Versions:
     allowed = Versions()
-    for directory, calls in module.calls.items() if module.directory in module.workspace.tree.calls else ():
+    for directory, calls in module.calls.items():
         if directory not in seen and (child := module.child(calls[0].labels[0])):
             seen.add(directory)
             label = label_for(child, source)
-            allowed &= (_constraints(child, label) if label else Versions()) & _constraints_below(child, source, seen)
+            allowed &= (own_constraints(child, label) if label else Versions()) & _constraints_below(
+                child, source, seen
+            )
     return allowed
 
 
@@ -183,7 +187,7 @@ def locked(module: Module, source: str) -> Versions:
     directory = module.surroundings.unit.directory if module.surroundings else module.directory
     listing = workspace.tree.listing(directory)
     if LOCK_FILE in listing.files:
-        lock = workspace.source(listing.real_path(directory, LOCK_FILE), LOCK_FILE)
+        lock = workspace.source(listing.real_paths(directory, [LOCK_FILE])[0], LOCK_FILE)
         for header in lock.headers:
             if _without_host(header.words[-1]) == source:
                 block = lock.item(header)

@@ -12,7 +12,8 @@ from tfrewrite.terraform.files import CONFIGURATION, InputError, Listing, decode
 CACHED_FILE_BYTES = 16 << 10
 """Environments are mostly copies of each other, so what was learnt of a small file is kept by its content."""
 
-_SOURCE = re.compile(rb'source"?(?:\s|/\*.*?\*/)*[=:](?:\s|\(|/\*.*?\*/)*"([^"\n]*)"')
+_GAP = rb"(?:\s|/\*[^*]{0,200}\*/){0,200}"
+_SOURCE = re.compile(rb'source"?%s[=:]%s\(?"([^"\n]{0,2000})"' % (_GAP, _GAP))
 _GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*generate\b", re.MULTILINE)
 
 
@@ -29,7 +30,12 @@ def local_source(directory: str, source: str) -> str | None:
     """The directory that a module's `source` names, if it is a path."""
     source = source.replace("\\", "/")
     if source in (".", "..") or source.startswith(("./", "../", "/")):
-        return os.path.realpath(os.path.join(directory, source.replace("\0", "")))
+        # `directory` is real already, so only what the source adds to it can hold a link.
+        path = "/" if source.startswith("/") else directory
+        for name in source.replace("\0", "").split("/"):
+            path = os.path.normpath(os.path.join(path, name))
+            path = os.path.realpath(path) if name.strip(".") and os.path.islink(path) else path
+        return path
     return None
 
 

@@ -44,7 +44,7 @@ class Terragrunt:
             if os.path.basename(path) in ("terragrunt.hcl", TERRAGRUNT_JSON)
         ]
         included = {file.path for unit in units for file in unit.files[1:]}
-        self._untraced, self._borrowing = [], defaultdict[str, list[Unit]](list)
+        untraced, self._borrowing = [], defaultdict[str, list[Unit]](list)
         for unit in units:
             if unit.files and unit.files[0].path in included and not self._has_module(unit.directory):
                 continue
@@ -52,10 +52,12 @@ class Terragrunt:
                 self._using[file.path].append(unit)
                 self._note_borrowed_files(file, unit)
             if unit.module_directory is None:
-                self._untraced.append(unit)
+                untraced.append(unit)
             for directory in {unit.directory, unit.module_directory or unit.directory}:
                 self._running[directory].append(unit)
-        self._untraced += [self._lone(file) for file in generating if file.path not in self._using]
+        self._under, self._by_name = defaultdict[str, list[Unit]](list), defaultdict[str, list[Unit]](list)
+        for unit in untraced + [self._lone(file) for file in generating if file.path not in self._using]:
+            self._note_untraced(unit)
 
     def file(self, path: str) -> Source | None:
         if path not in self._files:
@@ -74,7 +76,10 @@ class Terragrunt:
 
     def possibly_running(self, directory: str) -> list[Unit]:
         """The units whose source cannot be followed, and might lead here; and those that take a file from here."""
-        return [unit for unit in self._untraced if self._may_name(unit, directory)] + self._borrowing.get(directory, [])
+        units = [unit for top, units in self._under.items() if is_within(directory, top) for unit in units]
+        named = self._by_name.get(os.path.basename(directory), ())
+        units += [unit for unit in named if unit.place.repository == self._tree.repository_of(directory)]
+        return units + self._borrowing.get(directory, [])
 
     def text_of(self, template: Template, unit: Unit) -> str | None:
         """The text behind a template that does not read as HCL, if it can be had at all."""
@@ -130,15 +135,14 @@ class Terragrunt:
     def _has_module(self, directory: str) -> bool:
         return bool(self._tree.listing(directory).named(CONFIGURATION))
 
-    def _may_name(self, unit: Unit, directory: str) -> bool:
-        reach = unit.place.repository or min((os.path.dirname(file.path) for file in unit.files), key=len, default=None)
+    def _note_untraced(self, unit: Unit) -> None:
         tail = unit.source.partition("?")[0].rstrip("/").rpartition("/")[2]
         if UNKNOWN in tail:
-            return is_within(directory, reach or unit.directory)
-        # A git URL may well point back at this repository.
-        same_repository = self._tree.repository_of(directory) == unit.place.repository
-        in_subdirectory = "//" in unit.source.split("://")[-1] or UNKNOWN in unit.source
-        return same_repository and in_subdirectory and tail == os.path.basename(directory)
+            highest = min((os.path.dirname(file.path) for file in unit.files), key=len, default=unit.directory)
+            self._under[unit.place.repository or highest].append(unit)
+        elif "//" in unit.source.split("://")[-1] or UNKNOWN in unit.source:
+            # A git URL may well point back at this repository.
+            self._by_name[tail].append(unit)
 
 
 def _files_read_by(template: Template, unit: Unit) -> list[str]:

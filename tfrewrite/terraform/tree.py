@@ -64,6 +64,15 @@ class Tree:
             self.callers[called].append(survey.directory)
             self.calls[survey.directory].append(called)
 
+    def below(self, directory: str) -> list[str]:
+        """The directories that one seems to call, directly or not."""
+        found, seen = [directory], {directory}
+        for each in found:
+            new = [called for called in self.calls.get(each, ()) if called not in seen]
+            seen.update(new)
+            found += new
+        return found[1:]
+
     def may_name(self, directory: str, source: str) -> str | None:
         """The directory that a module source names. A git URL may well point back at this repository."""
         folder, repository = folder_in_git(source), self.repository_of(directory)

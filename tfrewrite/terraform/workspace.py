@@ -121,6 +121,14 @@ class Workspace:
                 return Module(self, directory, sources, call.module.is_tofu, call)
         return None
 
+    def mentions_below(self, directory: str, word: str) -> bool:
+        """Whether a module that this one seems to call has a word. That is much quicker than to read the calls."""
+        try:
+            files = ((self._evidence or self)._own_files(called, False) for called in self.tree.below(directory))
+            return self._dialects(directory) != [False] or any(word in file.text for each in files for file in each)
+        except InputError:
+            return True
+
     def possible_surroundings(self, directory: str) -> list[Module]:
         """The templates of each unit that might run this directory, as a module with no files of its own."""
         units = self.terragrunt.possibly_running(directory)
@@ -128,10 +136,7 @@ class Workspace:
 
     def _dialects(self, directory: str) -> list[bool]:
         """OpenTofu sees something else than Terraform if the module, or one that it calls, has .tofu files."""
-        directories = [directory]
-        for each in directories:
-            directories += [called for called in self.tree.calls.get(each, ()) if called not in directories]
-        has_tofu = any(self.tree.listing(each).named(_TOFU) for each in directories)
+        has_tofu = any(self.tree.listing(each).named(_TOFU) for each in [directory, *self.tree.below(directory)])
         return [False] * (not has_tofu or bool(self.tree.listing(directory).named(_TERRAFORM))) + [True] * has_tofu
 
     def _files(self, directory: str, is_tofu: bool) -> list[Source]:
@@ -139,7 +144,7 @@ class Workspace:
         names = listing.named(_TERRAFORM)
         if is_tofu:
             names = sorted({name.replace(".tofu", ".tf"): name for name in names + listing.named(_TOFU)}.values())
-        return [self.source(listing.real_path(directory, name), name) for name in names]
+        return list(map(self.source, listing.real_paths(directory, names), names))
 
     def _run_by(self, unit: Unit, is_tofu: bool) -> list[Module]:
         # Terragrunt copies the unit's own files over the module's.

@@ -3,12 +3,16 @@
 import re
 from functools import lru_cache
 
-_QUOTED = r""""(?:[^"\\]++|\\["\\nt])*+"|'[^']*+'"""
+from tfrewrite.hcl.lexer import REPEATED
+
+_QUOTED = rf""""(?:[^"\\]++|\\["\\nt]{REPEATED}"|'[^']*+'"""
 _WORD = r"[^\s\-?:,\[\]{}#&*!|>'\"%@`]"
 _FLOW_ITEM = rf" *+(?:{_QUOTED}|{_WORD}[^\s?:,\[\]{{}}#]*+) *+"
 _KEY = rf"{_QUOTED}|{_WORD}[^\s:#]*+"
-_VALUE = rf"{_QUOTED}|\{{ *\}}|\[(?:{_FLOW_ITEM}(?:,|(?=\])))*+\]|-*+{_WORD}(?:[^:#]++|:(?=[^ ])|(?<! )#)*+"
-_LINE = re.compile(rf"((?:- ++)*+)(?:({_KEY}):(?: ++|$))?(?:([|>][+-]?)|({_VALUE}))? *+(?:(?<= )#.*)?")
+_VALUE = (
+    rf"{_QUOTED}|\{{ *\}}|\[(?:{_FLOW_ITEM}(?:,|(?=\])){REPEATED}\]|-*+{_WORD}(?:[^:#]++|:(?=[^ ])|(?<! )#{REPEATED}"
+)
+_LINE = re.compile(rf"((?:- ++{REPEATED})(?:({_KEY}):(?: ++|$))?(?:([|>][+-]?)|({_VALUE}))? *+(?:(?<= )#.*)?")
 _ODD_CHARACTER = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _LONGEST_KEY = 200
 
