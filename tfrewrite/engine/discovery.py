@@ -51,7 +51,7 @@ class Discovery:
         for directory in group:
             listing = self._tree.listing(directory)
             own = self._scope.settings_for(directory)
-            for path in listing.real_paths(directory, listing.sources()) if directory in asked or listing.links else ():
+            for path in listing.real_paths(directory, listing.sources) if directory in asked or listing.links else ():
                 settings.setdefault(path, []).append(own)
         return Job(group, reported, editable, settings)
 

@@ -22,8 +22,7 @@ class Rewritten(NamedTuple):
 
 def documents_of(path: str, text: str) -> list[Document]:
     try:
-        parse = _parse_small if len(text) < CACHED_FILE_BYTES else _parse_large
-        return parse(text, path.endswith(".hcl"))
+        return [parse_document(it.text, it.start, it.end) for it in sources_of(text, path.endswith(".hcl"))]
     except HclSyntaxError as error:
         raise InputError.from_syntax(path, error) from None
     except InputError as error:
@@ -43,7 +42,7 @@ def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewri
     shift = Shift(changes)
     edited = edits.apply(text, shift.edits)
     padding = list[Edit]()
-    for old, new in zip(_sources(text, has_templates), _sources(edited, has_templates), strict=True):
+    for old, new in zip(sources_of(text, has_templates), sources_of(edited, has_templates), strict=True):
         # Only the top-level blocks from the first edit to the last are looked at again.
         inside = [edit for edit in shift.edits if old.start <= edit.start <= old.end]
         if has_templates and old.origin is not Origin.TEMPLATE:
@@ -56,15 +55,9 @@ def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewri
     return Rewritten(edits.apply(edited, padding), (shift, Shift(padding)))
 
 
-def _sources(text: str, has_templates: bool) -> list[Source]:
+def sources_of(text: str, has_templates: bool) -> list[Source]:
     file = Source.of_file("", "", text)
     return [file, *filter(None, (template.source for template in templates_in(file)))] if has_templates else [file]
 
 
-def _parse(text: str, has_templates: bool) -> list[Document]:
-    return [parse_document(source.text, source.start, source.end) for source in _sources(text, has_templates)]
-
-
 _rewrite_small = lru_cache(maxsize=256)(_rewrite)
-_parse_small = lru_cache(maxsize=256)(_parse)
-_parse_large = lru_cache(maxsize=2)(_parse)

@@ -21,7 +21,7 @@ class Links:
         self._groups: dict[str, frozenset[str]] = {}
         users = defaultdict[str, set[str]](set)
         for directory, listing in tree.listings.items():
-            for name in listing.links.keys() & listing.sources() if listing.links else ():
+            for name in listing.links.keys() & listing.sources if listing.links else ():
                 users[listing.links[name]].add(directory)
         for target, directories in users.items():
             if _may_need_an_edit(target):

@@ -4,8 +4,9 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from typing import NamedTuple
 
-from tfrewrite.engine.documents import documents_of, rewrite
+from tfrewrite.engine.documents import rewrite
 from tfrewrite.engine.inspection import Inspection, Key, views_of
+from tfrewrite.engine.inventory import inventories_of
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.orphans import read_by_providers, remove_unread
 from tfrewrite.engine.silencing import Silencer
@@ -125,7 +126,7 @@ class Plan:
         """A file is parsed in full before it is changed."""
         for source in dict.fromkeys(change.source for change in changes):
             if source.path not in self.before:
-                documents_of(source.path, source.raw)
+                inventories_of(source.path, source.raw)
 
     def _apply(self, changes: list[Change]) -> None:
         self._require_valid(changes)

@@ -39,7 +39,7 @@ class Scope:
 
     def editable(self, directory: str) -> set[str]:
         """A fix for a named file may edit the other files of its module, but never leaves its repository."""
-        others = dict.fromkeys(self._tree.listing(directory).sources(), min(self.asked[directory], key=len))
+        others = dict.fromkeys(self._tree.listing(directory).sources, min(self.asked[directory], key=len))
         limit = self._boundary or self._tree.repository_of(directory)
         paths = self._included(directory, others | self._named_files(directory))
         links = set(self._tree.listing(directory).links.values())
@@ -52,7 +52,7 @@ class Scope:
         self.roots[root] = None
         found = False
         for directory in self._tree.walk(root) if is_directory else [root]:
-            names = self._tree.listing(directory).sources()
+            names = self._tree.listing(directory).sources
             self.directories[directory] = None
             if error := self._tree.unreadable.get(directory):
                 self.errors.append(error)
@@ -68,7 +68,7 @@ class Scope:
         files: dict[str, str] = {}
         for named in sorted(self.asked[directory], key=len):
             is_file = not is_within(directory, named)
-            names = [os.path.basename(named)] if is_file else self._tree.listing(directory).sources()
+            names = [os.path.basename(named)] if is_file else self._tree.listing(directory).sources
             files.update(dict.fromkeys(names, named))
         return files
 

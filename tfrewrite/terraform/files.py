@@ -56,6 +56,8 @@ class Listing(NamedTuple):
     """What matters in one directory, by name."""
 
     files: tuple[str, ...]
+    sources: tuple[str, ...]
+    """The files that can hold a provider: Terraform's own, and Terragrunt's."""
     links: dict[str, str]
     """The real path of each file that is a symbolic link."""
     directories: tuple[str, ...]
@@ -63,10 +65,6 @@ class Listing(NamedTuple):
 
     def named(self, suffixes: str | tuple[str, ...]) -> list[str]:
         return [name for name in self.files if name.endswith(suffixes)]
-
-    def sources(self) -> list[str]:
-        """The files that can hold a provider: Terraform's own, and Terragrunt's."""
-        return [name for name in self.files if name.endswith(CONFIGURATION) or is_other_hcl(name)]
 
     def real_paths(self, directory: str, names: Iterable[str]) -> list[str]:
         prefix = os.path.join(directory, "")
@@ -96,7 +94,9 @@ def list_directory(directory: str) -> Listing:
                     files.append(name)
     except OSError as error:
         raise InputError(directory, f"cannot be read: {error.strerror}") from None
-    return Listing(tuple(sorted(files)), links, tuple(sorted(directories)), tuple(hidden))
+    files.sort()
+    sources = [name for name in files if name.endswith(CONFIGURATION) or is_other_hcl(name)]
+    return Listing(tuple(files), tuple(sources), links, tuple(sorted(directories)), tuple(hidden))
 
 
 def read_bytes(path: str) -> bytes:

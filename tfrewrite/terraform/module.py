@@ -187,7 +187,7 @@ class Module:
         if found is None:
             found = self._indexes[words] = {}
             for source in self.sources:
-                for header in source.block_headers.get(words, ()) if words[0] in source.text else ():
+                for header in source.block_headers.get(words, ()):
                     found.setdefault(header.words, []).append((source, header))
         return found
 

@@ -14,13 +14,18 @@ CACHED_FILE_BYTES = 16 << 10
 
 _GAP = rb"(?:\s|/\*[^*]{0,200}\*/){0,200}"
 _SOURCE = re.compile(rb'source"?%s[=:]%s\(?"([^"\n]{0,2000})"' % (_GAP, _GAP))
+_WORTH_AN_OUTLINE = (b"provider", b"generate", b"kubernetes_", b"kubectl_")
+_NO_MARKS = bytes(set(range(256)) - set(b'{}"<'))
 _GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*generate\b", re.MULTILINE)
 
 
 class Survey(NamedTuple):
     directory: str
     declared: frozenset[tuple[str, str]]
-    """Such as ("provider", "helm"), ("resource", "helm_release"), ("source", "acme/helm"), ("generate", "")."""
+    """Such as ("provider", "helm"), ("resource", "helm_release"), ("source", "acme/helm"), ("generate", "").
+
+    Resources are listed only as far as they are Kubernetes'.
+    """
     calls: tuple[str, ...]
     """Its module sources that are paths, or that name a folder of a git repository."""
     errors: list[InputError]
@@ -89,7 +94,9 @@ def _sources_of_broken(path: str) -> set[tuple[str, str]]:
 
 
 def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
-    text = decode("", data)
+    text, declared = decode("", data), _sources(data)
+    if not is_json and not any(word in data for word in _WORTH_AN_OUTLINE) and _looks_closed(data):
+        return frozenset(declared)
     try:
         if is_json:
             from tfrewrite.terraform.json_syntax import translate
@@ -98,7 +105,6 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
         headers = outline(text)
     except HclSyntaxError as error:
         raise InputError.from_syntax("", error) from None
-    declared = _sources(data)
     for header in headers:
         kind = header.words[0]
         if kind == "generate":
@@ -106,6 +112,13 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
         elif kind in ("provider", "resource", "data") and len(header.words) > 1:
             declared.add((kind, header.words[1]))
     return frozenset(declared)
+
+
+def _looks_closed(data: bytes) -> bool:
+    """Counting is much quicker than an outline, and a file that was cut short or mangled seldom adds up."""
+    marks = data.translate(None, _NO_MARKS)
+    is_even = marks.count(b"{") == marks.count(b"}") and marks.count(b'"') % 2 == 0
+    return is_even and b"<<" not in marks and data.rstrip().endswith(b"}") and data.rfind(b"/*") <= data.rfind(b"*/")
 
 
 _cached_look = lru_cache(maxsize=4096)(_look)

@@ -16,7 +16,7 @@ from tfrewrite.terraform.files import (
 )
 from tfrewrite.terraform.survey import Survey, folder_in_git, local_source
 
-_EMPTY = Listing((), {}, (), ())
+_EMPTY = Listing((), (), {}, (), ())
 
 
 def is_within(path: str, directory: str) -> bool:
@@ -48,7 +48,7 @@ class Tree:
                 self.listings[directory] = list_directory(directory)
             except InputError as error:
                 self.listings[directory], self.unreadable[directory] = _EMPTY, error
-            self._atlantis += [directory] if self.listings[directory].named(ATLANTIS) else []
+            self._atlantis += [directory] if set(ATLANTIS).intersection(self.listings[directory].files) else []
         return self.listings[directory]
 
     def walk(self, root: str) -> Iterator[str]:
@@ -95,7 +95,7 @@ class Tree:
         return sorted(
             os.path.join(directory, name)
             for directory, listing in self.listings.items()
-            for name in listing.files
+            for name in listing.named((".hcl", TERRAGRUNT_JSON))
             if is_other_hcl(name) or name == TERRAGRUNT_JSON
         )
 
