@@ -12,6 +12,7 @@ from tfrewrite.engine.documents import comments_in, documents_of, sources_of
 from tfrewrite.hcl.document import parse_document
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.lexer import COMMENT, REPEATED
+from tfrewrite.hcl.outline import Header
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.source import Source
@@ -49,11 +50,12 @@ def _take(text: str, has_templates: bool) -> list[Inventory]:
 def _take_one(source: Source) -> Inventory:
     blocks, spans, declared = [], list[tuple[int, int]](), set[Address]()
     text, at = source.text, source.start
-    for words, start, end in source.headers:
+    for header in source.headers:
+        words, start, end = header
         if not _ENDS_ITS_LINE.match(text, end, source.end) or (words[-1] == "=" and words in declared):
             raise HclSyntaxError("expected each item once, on lines of its own", text, start)
         code = text[start:end]
-        item = (_read_small if len(code) < CACHED_FILE_BYTES else _read_large)(code)
+        item = _known(source, header, code) or (_read_small if len(code) < CACHED_FILE_BYTES else _read_large)(code)
         spans += [comment.span() for comment in _COMMENT.finditer(text, at, start)]
         spans += [(start + begin, start + stop) for begin, stop in item.comments]
         declared.update([words], item.locals)
@@ -61,6 +63,12 @@ def _take_one(source: Source) -> Inventory:
         at = end
     spans += [comment.span() for comment in _COMMENT.finditer(text, at, source.end)]
     return Inventory(blocks, Counter(source.raw[start:end].rstrip() for start, end in spans), declared)
+
+
+def _known(source: Source, header: Header, code: str) -> _Item | None:
+    """A block that the rules have parsed, and that has nothing to list, is not parsed again."""
+    is_plain = header.words != ("locals",) and not _COMMENT.search(code)
+    return _Item([], []) if is_plain and source.has_parsed(header) else None
 
 
 def _read(code: str) -> _Item:

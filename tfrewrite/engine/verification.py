@@ -74,12 +74,15 @@ def _items(block: str) -> list[str]:
 
 @lru_cache(maxsize=512)
 def hcl2_reads(block: str) -> bool:
-    import hcl2
+    from hcl2.parser import parser
     from lark import LarkError
 
+    # It refuses names that are not ASCII, and a fix may copy one into a block that had none.
+    reading = parser().parse_interactive(re.sub(r"[^\0-\x7f]", "x", block).replace("\r\n", "\n") + "\n")
+    # Only its verdict is wanted, and building its tree would take as long again.
+    reading.parser_state.parse_conf.callbacks = {}
     try:
-        # It refuses names that are not ASCII, and a fix may copy one into a block that had none.
-        hcl2.parses_to_tree(re.sub(r"[^\0-\x7f]", "x", block).replace("\r\n", "\n") + "\n")
+        reading.resume_parse()  # type: ignore[no-untyped-call]
     except (LarkError, RecursionError):
         return False
     return True

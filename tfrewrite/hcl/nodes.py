@@ -172,7 +172,7 @@ class Container(Node):
     def attribute(self, name: str) -> Attribute | None:
         # An object may repeat a key, and the last one wins.
         for item in reversed(self.items):
-            if isinstance(item, Attribute) and item.name == name:
+            if type(item) is Attribute and item.name == name:
                 return item
         return None
 

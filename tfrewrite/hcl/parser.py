@@ -62,41 +62,47 @@ def parse(text: str, start: int = 0, end: int | None = None) -> Body:
 
 def parse_tokens(text: str, start: int, end: int, tokens: Iterable[Token]) -> Body:
     state, accept, actions, rules = machine()
-    states = [state]
+    states, landing = [state], _landing
     values: list[Any] = []
     tokens = iter(tokens)
     for token in chain(islice(tokens, MAX_TOKENS), _finish(text, end, tokens)):
         kind = token[0]
-        while state != accept:
-            action = actions[state].get(kind)
-            if action is None:
-                raise _unexpected(text, token, states)
-            if action >= 0:
-                state = action
-                states.append(state)
-                values.append(token)
-                break
+        while (action := actions[state].get(kind)) is not None and action < 0:
             symbol, size, build = rules[~action]
-            if build is None:
-                state = states[-1] = _after_renaming(states[-2], symbol, kind)
-                continue
-            if size:
+            # The commonest sizes are spelt out: slices and star-calls cost more than most builders do.
+            if size == 1:
+                if build:
+                    values[-1] = build(text, values[-1])
+            elif build is None:
+                raise AssertionError(f"the grammar's rule for {symbol} needs an alias")
+            elif size == 2:
+                last = values.pop()
+                values[-1] = build(text, values[-1], last)
+                states.pop()
+            elif size:
                 values[-size:] = (build(text, *values[-size:]),)
-                del states[-size:]
+                del states[1 - size :]
             else:
                 values.append(build(text))
-            state = actions[states[-1]][symbol]
-            states.append(state)
+                states.append(state)
+            state = states[-1] = landing(states[-2], symbol, kind)
+        if action is None:
+            if state == accept:
+                break
+            raise _unexpected(text, token, states)
+        state = action
+        states.append(state)
+        values.append(token)
     return builder.checked_body(text, start, end, values[0])
 
 
 @cache
-def _after_renaming(below: int, symbol: str, kind: str) -> int:
-    """An operand is handed up through every level of precedence. Where that ends is worked out once."""
+def _landing(below: int, symbol: str, kind: str) -> int:
+    """The state after a reduction. An operand is handed up through every level of precedence; that is skipped."""
     _, _, actions, rules = machine()
     state = actions[below][symbol]
     action = actions[state].get(kind, 0)
-    return _after_renaming(below, rules[~action][0], kind) if action < 0 and rules[~action][2] is None else state
+    return _landing(below, rules[~action][0], kind) if action < 0 and rules[~action][2] is None else state
 
 
 def _finish(text: str, end: int, rest: Iterator[Token]) -> Iterator[Token]:

@@ -16,9 +16,12 @@ _ABOUT_KUBERNETES = re.compile(r"kube|helm|k8s|eks", re.IGNORECASE)
 
 
 def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
+    parts = module.remember("unreadable parts", lambda: list(_unreadable_parts(module)))
+    if not parts and not module.surroundings:
+        return
     remedy = f"See `tfrewrite explain {rule.name}` for the change to make."
     message = rule.summary[0].lower() + rule.summary[1:]
-    for block, subject, value, behind in module.remember("unreadable parts", lambda: list(_unreadable_parts(module))):
+    for block, subject, value, behind in parts:
         if rule.shows_in(_COMMENT_LINE.sub("", behind)):
             yield Finding(
                 block, subject, value, message, remedy, risks=[reasons.UNFOLLOWABLE.at("it is not a plain object")]

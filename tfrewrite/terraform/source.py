@@ -124,6 +124,9 @@ class Source:
                 raise self.error(error) from None
         return parsed[header.start]
 
+    def has_parsed(self, header: Header) -> bool:
+        return header.start in self._syntax.parsed
+
     def blocks(self, *words: str) -> list[Block]:
         items = [self.item(header) for header in self.block_headers.get(words, ())]
         return [item for item in items if isinstance(item, Block)]

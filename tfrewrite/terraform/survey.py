@@ -109,7 +109,7 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
         kind = header.words[0]
         if kind == "generate":
             declared.add((kind, ""))
-        elif kind in ("provider", "resource", "data") and len(header.words) > 1:
+        elif len(header.words) > 1 and (kind == "provider" or header.words[1].startswith("kube")):
             declared.add((kind, header.words[1]))
     return frozenset(declared)
 
