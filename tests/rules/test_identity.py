@@ -218,4 +218,4 @@ def test_the_default_configuration_is_found_by_its_source_address(project):
 
 def test_an_identity_in_a_template_that_a_pipeline_renders(project):
     files = {"main.tf": PLAIN, "aws-providers.jinja": aws(role(arn='"{{ role }}"'))}
-    stays(project, files, "static-token:unsafe:unseen-provider")
+    stays(project, files, "static-token:none:caller-identity")

@@ -104,7 +104,7 @@ def _rendered_in(module: Module, name: ProviderName) -> list[Risk]:
     for file_name, text in module.pipeline_templates.items():
         block = re.search(rf'provider\s+"?{re.escape(name.label)}\b', text)
         if block and _SETS_AN_IDENTITY.search(text, block.end()):
-            risks.append(reasons.UNSEEN_PROVIDER.at(f"{file_name} gives the aws provider an identity"))
+            risks.append(reasons.CALLER_IDENTITY.at(f"{file_name} configures the aws provider"))
     return risks
 
 

@@ -37,8 +37,8 @@ _USE_A_PROFILE = (
 HOSTED_RUNNER = _define(
     "hosted-runner",
     "unsafe",
-    "Terraform runs on a hosted runner, which may lack the program that exec calls.",
-    "Check that the runner has it.",
+    "Terraform runs on a hosted runner, which may lack the AWS CLI, or whichever program exec calls.",
+    "Check that the runner's image has that program.",
 )
 SESSION_NAME = _define(
     "session-name",
@@ -196,7 +196,7 @@ CREDENTIAL_SETTING = _define(
 CALLER_IDENTITY = _define(
     "caller-identity",
     "none",
-    "The AWS identity is set by a caller or a Terragrunt template, out of this module's scope.",
+    "The AWS identity is set by a caller or a template, out of this module's scope.",
     "Pass the profile or role in as a variable, and write exec with --profile or --role-arn; "
     "or move this provider block to where the aws provider is.",
 )

@@ -74,28 +74,17 @@ def signature_of(job: Job, draft: Workspace) -> Hashable:
     """All that the plan of a module which stands alone rests on. None for any other module."""
     directory, tree, terragrunt = job.directories[0], draft.tree, draft.terragrunt
     listing = tree.listing(directory)
-    if (
-        len(job.directories) > 1
-        or listing.links
-        or ".terraform" in listing.hidden
-        or directory in tree.callers
-        or directory in tree.calls
-    ):
+    has_relations = len(job.directories) > 1 or listing.links or directory in tree.callers or directory in tree.calls
+    if has_relations or ".terraform" in listing.hidden or any(map(is_other_hcl, listing.named(".hcl"))):
         return None
-    if any(map(is_other_hcl, listing.files)) or terragrunt.running(directory) or terragrunt.possibly_running(directory):
+    if terragrunt.running(directory) or terragrunt.possibly_running(directory):
         return None
-    if listing.directories and any(
-        os.path.dirname(path) != directory for path in tree.side_files(directory, (*VARIABLES, *TESTS))
-    ):
+    side_files = tree.side_files(directory, (*VARIABLES, *TESTS)) if listing.directories else []
+    if any(os.path.dirname(path) != directory for path in side_files):
         return None
     paths = listing.real_paths(directory, listing.files)
     try:
-        contents = [(draft.text(path), path in job.reported, path in job.editable) for path in paths]
+        contents = tuple([(draft.text(path), path in job.reported, path in job.editable) for path in paths])
     except InputError:
         return None
-    return (
-        listing.files,
-        tuple(contents),
-        repr(next(iter(job.settings.values()))[0].options),
-        tree.uses_atlantis(directory),
-    )
+    return listing.files, contents, repr(job.all_settings[0].options), tree.uses_atlantis(directory)

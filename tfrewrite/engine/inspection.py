@@ -37,7 +37,7 @@ def views_of(job: Job, workspace: Workspace) -> list[Module]:
     views = []
     for directory, listing in listings.items():
         # A folder of nothing but files that others link to is a shelf, not a module.
-        if not linked.issuperset(os.path.join(directory, name) for name in listing.named(CONFIGURATION)):
+        if not linked or not linked.issuperset(os.path.join(directory, name) for name in listing.named(CONFIGURATION)):
             views += workspace.views(directory)
         views += workspace.template_views(directory)
     return views
@@ -48,7 +48,7 @@ class Inspection:
         self._job, self._views, self._silencer = job, views, silencer
         self.ignored = 0
         self.findings: dict[Key, Finding] = {}
-        settings = list({id(each): each for shared in job.settings.values() for each in shared}.values())
+        settings = job.all_settings
         for rule in RULES.values():
             if not any(each.runs(rule.name, rule.on_by_default) for each in settings):
                 continue

@@ -29,16 +29,12 @@ def remove_unread(candidates: set[Address], views: list[Module], may_edit: Calla
     doomed: dict[tuple[str, int], Value] = {}
     kept = set[tuple[str, int]]()
     for view in views:
-        # Most candidates are still read by a provider, which is quicker to see than who else reads them.
-        in_use = read_by_providers([view])
-        for address in candidates:
-            places = view.places_of(address)
-            is_free = (
-                address not in in_use
-                and len(places) == 1
-                and may_edit(places[0])
-                and not _is_needed(view, address, places[0].source)
-            )
+        declared = {address: places for address in candidates if (places := view.places_of(address))}
+        # A local is mostly still read by a provider, which is quicker to see than who else reads it.
+        in_use = read_by_providers([view]) if any(address[0] == "local" for address in declared) else set()
+        for address, places in declared.items():
+            is_free = address not in in_use and len(places) == 1 and may_edit(places[0])
+            is_free = is_free and not _is_needed(view, address, places[0].source)
             for place in places:
                 if is_free:
                     doomed[place.source.path, place.node.start] = place

@@ -7,6 +7,7 @@ from tfrewrite.eks.reasons import Risk
 from tfrewrite.engine import results
 from tfrewrite.engine.describing import describe_error, mask_secrets, relative
 from tfrewrite.engine.inspection import Key
+from tfrewrite.engine.inventory import inventories_of
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.planning import Plan, Tracked
 from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
@@ -36,6 +37,8 @@ def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements:
         describer = _Describer(plan, base, with_replacements)
         try:
             plan.run(findings_only=mode is Mode.CHECK)
+            if mode is Mode.FIX and plan.before:
+                _require_all_valid(plan)
             for path, before in plan.before.items() if mode is not Mode.CHECK else ():
                 verify(path, before, plan.workspace.texts[path], plan.views)
         except VerificationError as failure:
@@ -53,6 +56,14 @@ def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements:
         return failed(
             job.directories[0], base, f"{type(error).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)"
         )
+
+
+def _require_all_valid(plan: Plan) -> None:
+    """Nothing is written in a module that has a syntax error anywhere."""
+    for view in plan.views:
+        for source in view.sources:
+            if source.origin is Origin.NATIVE and source.path not in plan.before:
+                inventories_of(source.path, source.raw)
 
 
 def failed(directory: str, base: str, message: str) -> Outcome:
@@ -98,7 +109,8 @@ class _Describer:
             text = self._as_read(source)
         start, end = (self._lines(text).position(source.file_offset(offset)) for offset in span)
         accepts = partial(self._plan.job.accepts, path=key.path)
-        risks = sorted(finding.risks, key=lambda risk: (risk.reason.level != "none", accepts(risk.reason.name)))
+        decisive = [risk for risk in finding.risks if risk.reason.level == finding.level]
+        risks = sorted(decisive, key=lambda risk: accepts(risk.reason.name))
         return results.Finding(
             key.rule,
             relative(key.path, self._base),
@@ -136,8 +148,7 @@ def _help(finding: Finding, risks: list[Risk]) -> str:
     """The remedy, then a line for each reason that stands in its way."""
     lines: dict[str, str] = {}
     for reason, detail in risks:
-        if reason.level == finding.level:
-            shown = f" ({detail})" if detail else ""
-            lines.setdefault(reason.name, f"{reason.name}{shown}: {reason.why} {reason.advice}")
-    accept = f"Then pass `--allow {','.join(lines)}`." if finding.level == "unsafe" else ""
+        shown = f" ({detail})" if detail else ""
+        lines.setdefault(reason.name, f"{reason.name}{shown}: {reason.why} {reason.advice}")
+    accept = f"To accept the risk, pass `--allow {','.join(lines)}`." if finding.level == "unsafe" else ""
     return "\n".join(filter(None, [finding.remedy, *lines.values(), accept]))

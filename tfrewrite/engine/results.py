@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from tfrewrite.engine.writing import Transaction
+from tfrewrite.hcl.errors import BOM
 
 
 class Mode(Enum):
@@ -36,7 +37,7 @@ class Finding(NamedTuple):
     message: str
     fix: Literal["safe", "unsafe", "none"]
     reasons: tuple[str, ...]
-    """Why the fix is not safe, strictest first. `--allow` must name them all."""
+    """Those that give the fix its level. For an unsafe fix, `--allow` must name them all."""
     help: str
     source_line: str
     """With anything that looks like a secret masked."""
@@ -72,6 +73,10 @@ class FileChange(NamedTuple):
     path: str
     before: str
     after: str
+
+    @property
+    def empties_the_file(self) -> bool:
+        return not self.after.removeprefix(BOM).strip()
 
 
 class Report(NamedTuple):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from tfrewrite.engine.describing import describe_error, relative
 from tfrewrite.engine.discovery import Discovery
@@ -11,9 +12,11 @@ from tfrewrite.engine.results import Mode, Note, Outcome, Report
 from tfrewrite.engine.scope import Scope
 from tfrewrite.engine.workers import in_parallel
 from tfrewrite.engine.writing import commit, leftovers
-from tfrewrite.hcl.errors import BOM
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.tree import Tree
+
+if TYPE_CHECKING:
+    from tfrewrite.terraform.terragrunt import Terragrunt
 
 _JOBS_PER_WORKER = 10
 
@@ -40,8 +43,9 @@ class Run:
         self._base = os.path.realpath(base)
         boundary = boundary and os.path.realpath(boundary)
         self._tree = Tree()
+        self._terragrunt: Terragrunt | None = None
         self._scope = Scope(self._tree, paths, options, self._base, boundary)
-        self._found = Discovery(self._tree, self._scope, jobs, boundary, self._load_rules)
+        self._found = Discovery(self._tree, self._scope, jobs, boundary, self._prepare)
 
     def __len__(self) -> int:
         """How many reports it will give after the first, which is about the paths themselves."""
@@ -68,24 +72,33 @@ class Run:
     def report(self) -> Report:
         return Report.join(self)
 
-    def _load_rules(self) -> None:
+    def _prepare(self) -> None:
         """Before forking, so that it is done once and not by every worker."""
         from tfrewrite.engine.outcome import warm_up
 
         warm_up(self._mode)
+        self._read_terragrunt()
+
+    def _read_terragrunt(self) -> "Terragrunt":
+        from tfrewrite.terraform.terragrunt import Terragrunt
+
+        # More files are found when the rest of a repository is searched.
+        paths = self._tree.other_hcl_files()
+        if self._terragrunt is None or self._terragrunt.paths != paths:
+            self._terragrunt = Terragrunt(self._tree, paths)
+        return self._terragrunt
 
     def _do_jobs(self) -> Iterator[Outcome]:
         # The parser and the rules take longer to load than a run with no work takes in all.
         from tfrewrite.engine.copies import Copies, signature_of
         from tfrewrite.engine.outcome import do_job, failed
-        from tfrewrite.terraform.terragrunt import Terragrunt
         from tfrewrite.terraform.workspace import Workspace
 
         tree, groups, base = self._tree, self._found.groups, self._base
-        workspace = Workspace(tree, Terragrunt(tree, tree.other_hcl_files()))
+        workspace = Workspace(tree, self._read_terragrunt())
         workers = min(self._jobs, len(groups) // _JOBS_PER_WORKER)
         if workers > 1:
-            self._load_rules()
+            self._prepare()
         copies = Copies(base)
 
         def work(group: tuple[str, ...]) -> Outcome:
@@ -121,6 +134,6 @@ def settle(outcome: Outcome, base: str) -> Report:
             report = report._replace(findings=once_written)
     except InputError as error:
         report = report._replace(errors=(describe_error(error, base),), changes=())
-    emptied = [change.path for change in report.changes if not change.after.removeprefix(BOM).strip()]
+    emptied = [change.path for change in report.changes if change.empties_the_file]
     message = "is left empty; tfrewrite never deletes a file, but you may"
     return report._replace(notes=(*report.notes, *(Note(path, message) for path in emptied)))

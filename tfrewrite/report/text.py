@@ -61,9 +61,11 @@ class Summary:
         self._mode = mode
         self._counts = Counter[str]()
         self._unsafe_reasons = Counter[str]()
+        self._emptied = list[str]()
 
     def add(self, report: Report) -> None:
         self._counts.update(files=len(report.changes), errors=len(report.errors), ignored=report.ignored)
+        self._emptied += [change.path for change in report.changes if change.empties_the_file]
         for finding in report.findings:
             state = "fixed" if finding.applied else "fixable" if finding.fixable else finding.fix
             self._counts.update(["findings", state])
@@ -93,6 +95,8 @@ class Summary:
             lines.append(f"{counts['none']} must be fixed by hand.")
         if counts["ignored"]:
             lines.append(f"{plural(counts['ignored'], 'finding')} ignored by comments.")
+        if self._emptied:
+            lines.append(f"Left empty, and yours to delete: {on_one_line(', '.join(self._emptied))}")
         if counts["errors"]:
             lines.append(style(f"{plural(counts['errors'], 'error')}: those modules were not done.", "red"))
         if counts["assumes"]:

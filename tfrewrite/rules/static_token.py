@@ -75,16 +75,13 @@ def _write(connection: Connection, token: Token, source: Leaf, identity: Identit
         {"--region": identity.region, "--profile": identity.profile, "--role-arn": identity.role}, target
     )
     risks = list(flags.risks)
-    name = None
-    if block and block.labels[0] == AUTH:
-        own = block.value("name")
-        added = [*flags.words, *flags.guarded]
-        # A copy of the name keeps every wait, if the name is all that the token rests on.
-        is_plain = block.names() == ["name"] and len(addresses_in(token.value)) == 1 and not source.route
-        name = portable_name(block, target) if is_plain else None
-        name = name or name_that_waits(connection, [source], [token.value], added, partial(same_cluster, own), target)
-        if name is None and (name := portable_name(block, target)):
-            risks.append(reasons.LOST_WAIT.at())
+    name = portable_name(block, target) if block and block.labels[0] == AUTH else None
+    # A copy of the name keeps every wait, if the name is all that the token rests on.
+    if name and block and (block.names() != ["name"] or len(addresses_in(token.value)) > 1 or source.route):
+        is_same, added = partial(same_cluster, block.value("name")), [*flags.words, *flags.guarded]
+        waiting = name_that_waits(connection, [source], [token.value], added, is_same, target)
+        risks += [] if waiting else [reasons.LOST_WAIT.at()]
+        name = waiting or name
     name = name or attribute_under_guard(source, "name", target)
     if name is None:
         return [], [reasons.UNFOLLOWABLE.at("the cluster's name cannot be spelt here")]

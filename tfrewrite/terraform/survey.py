@@ -15,7 +15,8 @@ CACHED_FILE_BYTES = 16 << 10
 _GAP = rb"(?:\s|/\*[^*]{0,200}\*/){0,200}"
 _SOURCE = re.compile(rb'source"?%s[=:]%s\(?"([^"\n]{0,2000})"' % (_GAP, _GAP))
 _WORTH_AN_OUTLINE = (b"provider", b"generate", b"kubernetes_", b"kubectl_")
-_NO_MARKS = bytes(set(range(256)) - set(b'{}"<'))
+_LACKS_A_VALUE = re.compile(rb" =[ \t]*+[\r\n}]| =[ \t]++=")
+_NO_MARKS = bytes(set(range(256)) - set(b'{}[]()"<'))
 _GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*generate\b", re.MULTILINE)
 
 
@@ -94,14 +95,18 @@ def _sources_of_broken(path: str) -> set[tuple[str, str]]:
 
 
 def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
-    text, declared = decode("", data), _sources(data)
-    if not is_json and not any(word in data for word in _WORTH_AN_OUTLINE) and _looks_closed(data):
-        return frozenset(declared)
+    text, declared, marks = decode("", data), _sources(data), data.translate(None, _NO_MARKS)
     try:
         if is_json:
             from tfrewrite.terraform.json_syntax import translate
 
             text = translate(text).text
+        elif _looks_mistyped(data, marks):
+            from tfrewrite.hcl.parser import parse
+
+            parse(text)
+        elif not any(word in data for word in _WORTH_AN_OUTLINE) and _looks_closed(data, marks):
+            return frozenset(declared)
         headers = outline(text)
     except HclSyntaxError as error:
         raise InputError.from_syntax("", error) from None
@@ -114,9 +119,14 @@ def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
     return frozenset(declared)
 
 
-def _looks_closed(data: bytes) -> bool:
+def _looks_mistyped(data: bytes, marks: bytes) -> bool:
+    """Only a sign: the parser decides."""
+    is_open = marks.count(b"[") > marks.count(b"]") or marks.count(b"(") > marks.count(b")")
+    return is_open or bool(_LACKS_A_VALUE.search(data))
+
+
+def _looks_closed(data: bytes, marks: bytes) -> bool:
     """Counting is much quicker than an outline, and a file that was cut short or mangled seldom adds up."""
-    marks = data.translate(None, _NO_MARKS)
     is_even = marks.count(b"{") == marks.count(b"}") and marks.count(b'"') % 2 == 0
     return is_even and b"<<" not in marks and data.rstrip().endswith(b"}") and data.rfind(b"/*") <= data.rfind(b"*/")
 

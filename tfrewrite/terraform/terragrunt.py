@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -32,8 +31,8 @@ class Unit(NamedTuple):
 class Terragrunt:
     """Read once, before anything is written, so that every module sees the same templates."""
 
-    def __init__(self, tree: Tree, paths: Iterable[str]) -> None:
-        self._tree = tree
+    def __init__(self, tree: Tree, paths: list[str]) -> None:
+        self._tree, self.paths = tree, paths
         self._files: dict[str, Source | None] = {}
         self._running, self._using = defaultdict[str, list[Unit]](list), defaultdict[str, list[Unit]](list)
         files = [self.file(path) for path in paths]
@@ -56,7 +55,7 @@ class Terragrunt:
             for directory in {unit.directory, unit.module_directory or unit.directory}:
                 self._running[directory].append(unit)
         self._under, self._by_name = defaultdict[str, list[Unit]](list), defaultdict[str, list[Unit]](list)
-        for unit in untraced + [self._lone(file) for file in generating if file.path not in self._using]:
+        for unit in untraced + [self.lone(file) for file in generating if file.path not in self._using]:
             self._note_untraced(unit)
 
     def file(self, path: str) -> Source | None:
@@ -71,8 +70,8 @@ class Terragrunt:
         return self._running.get(directory, [])
 
     def using(self, file: Source) -> list[Unit]:
-        """The units that get this file's templates; if there is none, one that stands for those unseen."""
-        return self._using.get(file.path) or [self._lone(file)]
+        """The units that get this file's templates."""
+        return self._using.get(file.path) or [self.lone(file)]
 
     def possibly_running(self, directory: str) -> list[Unit]:
         """The units whose source cannot be followed, and might lead here; and those that take a file from here."""
@@ -128,7 +127,8 @@ class Terragrunt:
             place.includes["".join(block.labels)] = file
         return file is not None
 
-    def _lone(self, file: Source) -> Unit:
+    def lone(self, file: Source) -> Unit:
+        """A unit that stands for the unseen ones which may include this file."""
         directory = os.path.dirname(file.path)
         return Unit(directory, (file,), UNKNOWN, None, True, Place(directory, self._tree.repository_of(directory), {}))
 

@@ -7,6 +7,7 @@ unit that runs it. Each is a *view*, and a fix must be right in all of them.
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -84,19 +85,27 @@ class Workspace:
     def template_views(self, directory: str) -> list[Module]:
         """Each configuration that a template in this directory is part of."""
         listing = self.tree.listing(directory)
-        hosts = [self.terragrunt.file(os.path.join(directory, name)) for name in listing.files if is_other_hcl(name)]
+        hosts = [
+            self.terragrunt.file(os.path.join(directory, name)) for name in listing.named(".hcl") if is_other_hcl(name)
+        ]
         units = {
             unit.files[0].path: unit
             for host in hosts
             if host and host.mentions("generate")
             for unit in self.terragrunt.using(host)
         }
-        return [
+        views = [
             view
             for unit in units.values()
             for is_tofu in self._dialects(unit.module_directory or unit.directory)
             for view in self._run_by(unit, is_tofu)
         ]
+        # A template that every unit overrides is still looked at, by itself.
+        used = {(it.path, it.name) for view in views for it in view.sources}
+        for host in (host for host in hosts if host and host.mentions("generate")):
+            if any(it.source and (host.path, it.target) not in used for it in self.templates(host)):
+                views += self._with_templates(directory, [], self.terragrunt.lone(host), False)
+        return views
 
     def templates(self, host: Source) -> list[Template]:
         if self.texts.get(host.path, host.text) is not host.text:
@@ -153,10 +162,16 @@ class Workspace:
         return self._with_templates(unit.module_directory or unit.directory, list(files.values()), unit, is_tofu)
 
     def _with_templates(self, directory: str, files: list[Source], unit: Unit, is_tofu: bool) -> list[Module]:
-        """With all of the unit's templates, and without each one that a condition may disable."""
-        templates = {template.label: template for host in reversed(unit.files) for template in self.templates(host)}
+        """With all of the unit's templates, and without each one that may not take effect."""
+        # By label, a later include wins over an earlier one, and the unit's own over both.
+        hosts = [*unit.files[1:], *unit.files[:1]]
+        templates = {template.label: template for host in hosts for template in self.templates(host)}
+        writers = Counter(template.target for template in templates.values())
+        uncertain = [
+            template for template in templates.values() if template.is_optional or writers[template.target] > 1
+        ]
         views = []
-        for disabled in [None, *(template for template in templates.values() if template.is_optional)]:
+        for disabled in [None, *uncertain]:
             sources, unread = {source.name: source for source in files}, []
             for template in templates.values():
                 existing = sources.get(template.target)

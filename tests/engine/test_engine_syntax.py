@@ -1,0 +1,40 @@
+"""Which syntax errors are seen, given that most blocks are never parsed."""
+
+import pytest
+
+from tests.support import FIXABLE
+from tfrewrite.engine.results import Mode
+
+OBVIOUS = {
+    "no value": "  size =\n",
+    "two signs": "  size = = 1\n",
+    "an open list": "  sizes = [1, 2\n",
+    "an open call": "  size = max(1, 2\n",
+    "an open string": '  name = "quay\n',
+    "an open block": "  tags {\n",
+    "an open heredoc": "  text = <<EOT\n",
+    "an open comment": "  /* later\n",
+}
+
+
+def resource(body):
+    return f'resource "aws_sqs_queue" "jobs" {{\n{body}}}\n'
+
+
+@pytest.mark.parametrize("mode", Mode)
+@pytest.mark.parametrize("beside", [{}, {"main.tf": FIXABLE}], ids=["alone", "beside a provider"])
+@pytest.mark.parametrize("body", OBVIOUS.values(), ids=OBVIOUS)
+def test_an_obvious_slip_is_seen_in_any_file(project, body, beside, mode):
+    report = project.write({"queue.tf": resource(body), **beside}).run(mode)
+    assert ([error.path for error in report.errors], report.changes) == (["queue.tf"], ())
+
+
+def test_what_only_looks_like_a_slip_is_none(project):
+    report = project.write({"queue.tf": resource('  # size =\n  name = "a = = ( ["\n'), "main.tf": FIXABLE}).fix()
+    assert len(report.changes) == 1
+
+
+def test_nothing_is_written_beside_any_syntax_error(project):
+    report = project.write({"queue.tf": resource("  size = 1 2\n"), "main.tf": FIXABLE}).run(Mode.FIX)
+    assert [(error.path, error.line) for error in report.errors] == [("queue.tf", 2)]
+    assert project.read() == FIXABLE
