@@ -20,7 +20,10 @@ def hosted_runner(module: Module) -> list[Risk]:
 
 
 def _runner_of(module: Module) -> str | None:
-    for terraform in module.blocks("terraform"):
+    is_named = any(
+        source.mentions(word, at) for source, at in module.headers("terraform") for word in ("cloud", "remote")
+    )
+    for terraform in module.blocks("terraform") if is_named else ():
         if nested(terraform, "cloud"):
             return "there is a `cloud` block"
         for backend in terraform.layers[0].container.blocks("backend"):

@@ -11,7 +11,7 @@ from tfrewrite.engine.describing import relative
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.results import FileChange, Finding, Note, Outcome, Replacement
 from tfrewrite.engine.writing import Transaction
-from tfrewrite.terraform.files import TESTS, VARIABLES, InputError, is_other_hcl
+from tfrewrite.terraform.files import CONFIGURATION, TESTS, VARIABLES, InputError, is_other_hcl
 from tfrewrite.terraform.workspace import Workspace
 
 Placed = TypeVar("Placed", Finding, Note, FileChange, Replacement)
@@ -40,7 +40,11 @@ class Copies:
     def keep(self, signature: Hashable, outcome: Outcome, draft: Workspace) -> None:
         if signature is None or outcome.report.errors or draft.looked_outside:
             return
-        size = 1000 + sum(map(len, draft.texts.values()))
+        size = (
+            2000
+            + sum(2 * len(change.before) for change in outcome.report.changes)
+            + 1000 * len(outcome.report.findings)
+        )
         self._known[signature] = _Known(outcome, size)
         self._size += size
         while self._size > _MAX_KEPT_CHARACTERS:
@@ -70,8 +74,11 @@ class Copies:
         return Outcome(report, transaction, move_findings(once_written))
 
 
-def signature_of(job: Job, draft: Workspace) -> Hashable:
-    """All that the plan of a module which stands alone rests on. None for any other module."""
+def signature_of(job: Job, contents: int | None, draft: Workspace) -> Hashable:
+    """All that the plan of a module which stands alone rests on. None for any other module.
+
+    `contents` is a hash of its source files. A write is checked against the files themselves.
+    """
     directory, tree, terragrunt = job.directories[0], draft.tree, draft.terragrunt
     listing = tree.listing(directory)
     has_relations = len(job.directories) > 1 or listing.links or directory in tree.callers or directory in tree.calls
@@ -83,8 +90,9 @@ def signature_of(job: Job, draft: Workspace) -> Hashable:
     if any(os.path.dirname(path) != directory for path in side_files):
         return None
     paths = listing.real_paths(directory, listing.files)
+    scope = tuple([(path in job.reported, path in job.editable) for path in paths])
     try:
-        contents = tuple([(draft.text(path), path in job.reported, path in job.editable) for path in paths])
+        others = tuple([draft.text(path) for path in paths if not path.endswith(CONFIGURATION)])
     except InputError:
         return None
-    return listing.files, contents, repr(job.all_settings[0].options), tree.uses_atlantis(directory)
+    return listing.files, contents, others, scope, repr(job.all_settings[0].options), tree.uses_atlantis(directory)

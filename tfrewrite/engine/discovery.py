@@ -1,7 +1,7 @@
 """From the files that were asked for to jobs: only the modules that a rule could have anything to say about."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE
 from tfrewrite.eks.removed_apis import BODY_OF, RESOURCE_TYPES
@@ -26,12 +26,15 @@ class Discovery:
         self.errors, self.notes = list[InputError](), list[tuple[str, str]]()
         self.groups = list[tuple[str, ...]]()
         """The directories of each job."""
+        self.contents: dict[str, int] = {}
+        """For each directory with work in it, a hash of its source files."""
         self._tree, self._scope, self._workers, self._meanwhile = tree, scope, workers, meanwhile
-        wanted, broken, left_out = [], set(), []
-        for directory, declared, _, errors in self._survey(list(scope.asked), sources_only=False):
+        wanted, broken, left_out = self.contents, set(), []
+        for directory, declared, _, errors, contents in self._survey(list(scope.asked), sources_only=False):
             reported = scope.reported(directory) if declared or errors else set()
             left_out += [directory] if declared and not reported else []
-            wanted += [directory] if declared and reported else []
+            if declared and reported:
+                wanted[directory] = contents
             broken.update([directory] if errors else [])
             # A file that is left out is still evidence, if there is anything to decide.
             self.errors += [it for it in errors if (declared and reported) or os.path.realpath(it.path) in reported]
@@ -65,7 +68,7 @@ class Discovery:
             self._tree.note_calls(found)
             yield found
 
-    def _survey_the_rest(self, wanted: list[str], boundary: str | None) -> None:
+    def _survey_the_rest(self, wanted: Iterable[str], boundary: str | None) -> None:
         """Callers and Terragrunt files are sought in the whole repository, whatever was asked for."""
         repositories = set(filter(None, map(self._tree.repository_of, wanted)))
         roots = {root if boundary is None or is_within(root, boundary) else boundary for root in repositories}

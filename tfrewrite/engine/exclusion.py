@@ -17,7 +17,7 @@ _Anchored = list[tuple[str, Patterns]]
 class Exclusion:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._gitignores = lru_cache(maxsize=64)(self._read_gitignores)
+        self._gitignores = lru_cache(maxsize=1024)(self._read_gitignores)
 
     def kept(self, directory: str, files: dict[str, str], top: str, settings: Settings) -> list[str]:
         """`files` has, for each name, the path that the user gave. That overrules .gitignore, but not `exclude`.
@@ -31,6 +31,11 @@ class Exclusion:
                 names = _not_matched(directory, dict.fromkeys(names, root), patterns)
         gitignores = self._gitignores(directory, self._tree.repository_of(directory) or top)
         return _not_matched(directory, {name: files[name] for name in names}, gitignores) if gitignores else names
+
+    def has_no_patterns(self, directory: str, top: str, settings: Settings) -> bool:
+        return not settings.options.exclude and not self._gitignores(
+            directory, self._tree.repository_of(directory) or top
+        )
 
     def _read_gitignores(self, directory: str, top: str) -> _Anchored:
         if not is_within(directory, top):

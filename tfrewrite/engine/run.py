@@ -103,7 +103,7 @@ class Run:
 
         def work(group: tuple[str, ...]) -> Outcome:
             job, draft = self._found.job(group), workspace.draft()
-            signature = signature_of(job, draft)
+            signature = signature_of(job, self._found.contents.get(group[0]), draft)
             if (outcome := copies.recall(signature, job)) is None:
                 outcome = do_job(job, draft, self._mode, base, self._with_replacements)
                 copies.keep(signature, outcome, draft)

@@ -35,10 +35,15 @@ class Scope:
 
     def reported(self, directory: str) -> set[str]:
         """The real paths of the files whose findings are wanted."""
+        listing = self._tree.listing(directory)
+        if self._takes_all(directory):
+            return set(listing.real_paths(directory, listing.sources))
         return self._included(directory, self._named_files(directory))
 
     def editable(self, directory: str) -> set[str]:
         """A fix for a named file may edit the other files of its module, but never leaves its repository."""
+        if self._takes_all(directory) and not self._tree.listing(directory).links:
+            return self.reported(directory)
         others = dict.fromkeys(self._tree.listing(directory).sources, min(self.asked[directory], key=len))
         limit = self._boundary or self._tree.repository_of(directory)
         paths = self._included(directory, others | self._named_files(directory))
@@ -62,6 +67,11 @@ class Scope:
                 found = True
         if not found:
             self.notes.append((named, "no Terraform files found" if is_directory else "not a Terraform file"))
+
+    def _takes_all(self, directory: str) -> bool:
+        top = self._top(directory)
+        is_whole = any(is_within(directory, named) for named in self.asked[directory])
+        return is_whole and self._exclusion.has_no_patterns(directory, top, self.settings_for(directory))
 
     def _named_files(self, directory: str) -> dict[str, str]:
         """Each file that was asked for, with the nearest of the given paths that covers it."""

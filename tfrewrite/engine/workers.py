@@ -30,7 +30,7 @@ def in_parallel(
     jobs: int,
     on_death: Callable[[Item], Result],
     *,
-    batch_limit: int = 100,
+    batch_limit: int = 50,
     meanwhile: Callable[[], object] | None = None,
 ) -> Iterator[Result]:
     """`meanwhile` runs here once the workers have started, if there are any."""

@@ -82,7 +82,7 @@ def _configures(module: Module, label: str) -> bool:
 def _first_user(module: Module, label: str) -> Section | None:
     """A resource that uses the default configuration of a provider, or a call of a local module that has one."""
     default, prefix = ProviderName(label), f"{label}_"
-    for address in module.addresses("resource"):
+    for address in module.addresses("resource") if any(prefix in source.text for source in module.sources) else ():
         block = module.declaration(address) if len(address) == 3 and address[1].startswith(prefix) else None
         if block and provider_of(block) == default:
             return block

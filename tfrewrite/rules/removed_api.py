@@ -57,7 +57,7 @@ def _suspects(module: Module) -> list[Address]:
     """The blocks that are worth parsing."""
     found: dict[Address, None] = {}
     for source in module.sources:
-        if _WANTED.isdisjoint(source.block_headers):
+        if "kube" not in source.text or _WANTED.isdisjoint(source.block_headers):
             continue
         for words in sorted(_WANTED.intersection(source.block_headers)):
             for header in source.block_headers[words]:

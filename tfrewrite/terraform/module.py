@@ -79,13 +79,16 @@ class Module:
             self._section([place], address[1:]) for address, places in self._index(words).items() for place in places
         ]
 
+    def headers(self, block_type: str) -> list[tuple[Source, Header]]:
+        """Where the blocks of a type are, without parsing them."""
+        return [place for places in self._index((block_type,)).values() for place in places]
+
     def places_of(self, address: Address) -> list[Value]:
         """Each block, or attribute of a `locals` block, that declares this address; overrides included."""
         if address[0] == "local":
             return [setting.value.at(setting.attribute) for setting in self.locals.get(address[1], ())]
         return [
-            Value(source.item(header), source, self)
-            for source, header in self._index(address[:-1] or address).get(address, ())
+            Value(source.item(header), source, self) for source, header in self._index(address[:-1]).get(address, ())
         ]
 
     def addresses(self, *words: str) -> list[Address]:
@@ -187,7 +190,7 @@ class Module:
         if found is None:
             found = self._indexes[words] = {}
             for source in self.sources:
-                for header in source.block_headers.get(words, ()):
+                for header in source.block_headers.get(words, ()) if words[0] in source.text else ():
                     found.setdefault(header.words, []).append((source, header))
         return found
 

@@ -5,6 +5,9 @@ from operator import and_, or_
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
+from tfrewrite.hcl.errors import HclSyntaxError
+from tfrewrite.hcl.outline import outline
+from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import LOCK_FILE
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.values import Section, Value
@@ -103,25 +106,26 @@ def label_for(module: Module, source: str) -> str | None:
 
 def _requirements_of(module: Module) -> dict[str, Requirement]:
     def find() -> dict[str, Requirement]:
-        blocks = [part.node for part in module.places_of(("terraform",))]
-        return {label: required for block in blocks for label, required in _requirements(block).items()}
+        found: dict[str, Requirement] = {}
+        for source, header in module.headers("terraform"):
+            try:
+                # The rest of the block, such as a backend's key, differs even between copies of a module.
+                for words, start, end in outline(source.text, source.body_start(header), header.end - 1):
+                    found |= _requirements(source.text[start:end]) if words[0] == "required_providers" else {}
+            except HclSyntaxError:
+                source.item(header)  # Raises the same error, with its place.
+        return found
 
     return module.remember("requirements", find)
 
 
 @lru_cache(maxsize=256)
-def _requirements(terraform: nodes.Node) -> dict[str, Requirement]:
+def _requirements(code: str) -> dict[str, Requirement]:
     """Only constants are allowed here, so nothing needs to be followed."""
-    found = {}
-    for node in terraform.walk():
-        if isinstance(node, nodes.Block) and node.type == "required_providers":
-            entries = node.body.attributes()
-        elif isinstance(node, nodes.Attribute) and node.name == "required_providers":
-            entries = [entry for holder in _objects(node.value) for entry in holder.attributes()]
-        else:
-            continue
-        for entry in entries:
-            fields = {field.name: field.value for holder in _objects(entry.value) for field in holder.attributes()}
+    item, found = parse(code).items[0], {}
+    for holder in [item.body] if isinstance(item, nodes.Block) else _objects(item.value):
+        for entry in holder.attributes():
+            fields = {field.name: field.value for each in _objects(entry.value) for field in each.attributes()}
             source, constraints = _string(fields.get("source")), _string(fields.get("version", entry.value))
             found[str(entry.name)] = Requirement(_without_host(source) if source else None, Versions.parse(constraints))
     return found

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from tfrewrite.hcl.errors import BOM, HclSyntaxError
-from tfrewrite.hcl.lexer import REPEATED
+from tfrewrite.hcl.lexer import REPEATED, tokenize
 from tfrewrite.hcl.nodes import Attribute, Block
 from tfrewrite.hcl.outline import Header, outline
 from tfrewrite.hcl.parser import parse
@@ -123,6 +123,10 @@ class Source:
             except HclSyntaxError as error:
                 raise self.error(error) from None
         return parsed[header.start]
+
+    def body_start(self, header: Header) -> int:
+        """Just inside a block's opening brace."""
+        return next(end for kind, _, end in tokenize(self.text, header.start, header.end) if kind == "LBRACE")
 
     def has_parsed(self, header: Header) -> bool:
         return header.start in self._syntax.parsed

@@ -7,29 +7,31 @@ from typing import NamedTuple
 
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.outline import outline
-from tfrewrite.terraform.files import CONFIGURATION, InputError, Listing, decode, is_other_hcl, read_bytes
+from tfrewrite.terraform.files import InputError, Listing, decode, read_bytes
 
 CACHED_FILE_BYTES = 16 << 10
 """Environments are mostly copies of each other, so what was learnt of a small file is kept by its content."""
 
 _GAP = rb"(?:\s|/\*[^*]{0,200}\*/){0,200}"
 _SOURCE = re.compile(rb'source"?%s[=:]%s\(?"([^"\n]{0,2000})"' % (_GAP, _GAP))
-_WORTH_AN_OUTLINE = (b"provider", b"generate", b"kubernetes_", b"kubectl_")
+_PROVIDER = re.compile(rb'provider(?:\s|/\*(?s:.{0,2000}?)\*/){0,200}"?([\w-]+)')
+_KUBERNETES_TYPE = re.compile(rb"kube(?:rnetes|ctl)_\w+")
 _LACKS_A_VALUE = re.compile(rb" =[ \t]*+[\r\n}]| =[ \t]++=")
+_ONLY_COMMENTS = re.compile(rb"\s*+(?:(?:#|//)[^\n]*+\s*+)*(?:\*/\s*+)?")
 _NO_MARKS = bytes(set(range(256)) - set(b'{}[]()"<'))
-_GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?\s*generate\b", re.MULTILINE)
+_GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+generate\b", re.MULTILINE)
 
 
 class Survey(NamedTuple):
     directory: str
     declared: frozenset[tuple[str, str]]
-    """Such as ("provider", "helm"), ("resource", "helm_release"), ("source", "acme/helm"), ("generate", "").
-
-    Resources are listed only as far as they are Kubernetes'.
-    """
+    """What it seems to declare: ("provider", "helm"), ("type", "kubectl_manifest"), ("source", "acme/helm") and
+    ("generate", ""). There may be too many, as from a comment, but never too few."""
     calls: tuple[str, ...]
     """Its module sources that are paths, or that name a folder of a git repository."""
     errors: list[InputError]
+    contents: int
+    """The same for directories whose source files hold the same bytes."""
 
 
 def local_source(directory: str, source: str) -> str | None:
@@ -60,26 +62,25 @@ def _names_a_folder(source: str) -> bool:
 
 
 def survey(directory: str, listing: Listing, sources_only: bool = False) -> Survey:
-    declared, errors = set[tuple[str, str]](), []
+    declared, errors, hashes = set[tuple[str, str]](), [], []
     prefix = os.path.join(directory, "")
-    for name in listing.files:
-        is_configuration = name.endswith(CONFIGURATION)
-        if not is_configuration and (sources_only or not is_other_hcl(name)):
-            continue
-        path = prefix + name
+    for name in listing.sources:
+        is_configuration = not name.endswith(".hcl")
         try:
-            data = read_bytes(path)
+            data = read_bytes(prefix + name) if is_configuration or not sources_only else b""
+            hashes.append(hash(data))
             if sources_only:
                 declared |= _sources(data.replace(b"\0", b""))
-            elif is_configuration or name == "terragrunt.hcl" or _GENERATE.search(data.replace(b"\0", b"")):
-                look = _cached_look if len(data) < CACHED_FILE_BYTES else _look
-                facts = look(data, name.endswith(".json"))
-                declared |= facts if is_configuration else facts & {("generate", "")}
+            elif is_configuration:
+                declared |= (_cached_look if len(data) < CACHED_FILE_BYTES else _look)(data, name.endswith(".json"))
+            elif (generates := _GENERATE.search(data.replace(b"\0", b""))) or name == "terragrunt.hcl":
+                _look(data, False)
+                declared.update([("generate", "")] if generates else [])
         except InputError as error:
-            errors.append(error.in_file(path))
-            declared |= _sources_of_broken(path) if is_configuration else set()
+            errors.append(error.in_file(prefix + name))
+            declared |= _sources_of_broken(prefix + name) if is_configuration else set()
     calls = [source for kind, source in declared if kind == "source" and _names_a_folder(source)]
-    return Survey(directory, frozenset(declared), tuple(calls), errors)
+    return Survey(directory, frozenset(declared), tuple(calls), errors, hash(tuple(hashes)))
 
 
 def _sources(data: bytes) -> set[tuple[str, str]]:
@@ -95,27 +96,23 @@ def _sources_of_broken(path: str) -> set[tuple[str, str]]:
 
 
 def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
+    """Raises InputError if the file is plainly broken."""
     text, declared, marks = decode("", data), _sources(data), data.translate(None, _NO_MARKS)
     try:
         if is_json:
             from tfrewrite.terraform.json_syntax import translate
 
-            text = translate(text).text
+            data = translate(text).text.encode(errors="replace")
         elif _looks_mistyped(data, marks):
             from tfrewrite.hcl.parser import parse
 
             parse(text)
-        elif not any(word in data for word in _WORTH_AN_OUTLINE) and _looks_closed(data, marks):
-            return frozenset(declared)
-        headers = outline(text)
+        elif not _looks_closed(data, marks):
+            outline(text)
     except HclSyntaxError as error:
         raise InputError.from_syntax("", error) from None
-    for header in headers:
-        kind = header.words[0]
-        if kind == "generate":
-            declared.add((kind, ""))
-        elif len(header.words) > 1 and (kind == "provider" or header.words[1].startswith("kube")):
-            declared.add((kind, header.words[1]))
+    declared.update([("provider", label.decode()) for label in _PROVIDER.findall(data)])
+    declared.update([("type", name.decode()) for name in _KUBERNETES_TYPE.findall(data)])
     return frozenset(declared)
 
 
@@ -128,7 +125,8 @@ def _looks_mistyped(data: bytes, marks: bytes) -> bool:
 def _looks_closed(data: bytes, marks: bytes) -> bool:
     """Counting is much quicker than an outline, and a file that was cut short or mangled seldom adds up."""
     is_even = marks.count(b"{") == marks.count(b"}") and marks.count(b'"') % 2 == 0
-    return is_even and b"<<" not in marks and data.rstrip().endswith(b"}") and data.rfind(b"/*") <= data.rfind(b"*/")
+    ends_well = _ONLY_COMMENTS.fullmatch(data, data.rfind(b"}") + 1)
+    return is_even and bool(ends_well) and b"<<" not in marks and data.rfind(b"/*") <= data.rfind(b"*/")
 
 
 _cached_look = lru_cache(maxsize=4096)(_look)
