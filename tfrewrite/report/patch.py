@@ -3,22 +3,16 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from difflib import SequenceMatcher
 from functools import lru_cache
-from typing import NamedTuple
 
 from tfrewrite.engine.results import FileChange
+from tfrewrite.report.differences import Difference, differences
 from tfrewrite.report.terminal import Style, printable
 
 _CONTEXT = 3
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NEEDS_QUOTES = re.compile(r'["\\\x00-\x1f\x7f-\x9f\ud800-\udfff]')
 _LOOKS = {"---": ("bold",), "+++": ("bold",), "@@ ": ("cyan",), "-": ("red",), "+": ("green",)}
-
-
-class _Difference(NamedTuple):
-    old: range
-    new: range
 
 
 def patch_of(changes: Iterable[FileChange]) -> str:
@@ -40,7 +34,7 @@ def _diff(change: FileChange) -> str:
 def _hunks(before: str, after: str) -> str:
     old, new = _LINE.findall(before), _LINE.findall(after)
     lines = []
-    for hunk in _grouped(_differences(old, new)):
+    for hunk in _grouped(differences(old, new)):
         first, last = hunk[0], hunk[-1]
         before_first, after_last = min(first.old.start, _CONTEXT), min(len(old) - last.old.stop, _CONTEXT)
         old_range = _range(first.old.start - before_first, last.old.stop + after_last)
@@ -56,36 +50,9 @@ def _hunks(before: str, after: str) -> str:
     return "".join(lines)
 
 
-def _differences(old: list[str], new: list[str]) -> Iterator[_Difference]:
-    whole = _narrowed(old, new, range(len(old)), range(len(new)))
-    # Blank lines and closing braces are everywhere; matching on them would mix up blocks.
-    matcher = SequenceMatcher(
-        lambda line: line.strip() in ("", "}"),
-        old[whole.old.start : whole.old.stop],
-        new[whole.new.start : whole.new.stop],
-    )
-    for action, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        if action != "equal":
-            difference = _narrowed(old, new, _part(whole.old, old_start, old_end), _part(whole.new, new_start, new_end))
-            if difference.old or difference.new:
-                yield difference
-
-
-def _part(lines: range, start: int, end: int) -> range:
-    return range(lines.start + start, lines.start + end)
-
-
-def _narrowed(old: list[str], new: list[str], removed: range, added: range) -> _Difference:
-    """Without the lines that both sides start or end with."""
-    shorter = min(len(removed), len(added))
-    head = next((at for at in range(shorter) if old[removed[at]] != new[added[at]]), shorter)
-    tail = next((at for at in range(shorter - head) if old[removed[~at]] != new[added[~at]]), shorter - head)
-    return _Difference(_part(removed, head, len(removed) - tail), _part(added, head, len(added) - tail))
-
-
-def _grouped(differences: Iterable[_Difference]) -> list[list[_Difference]]:
-    hunks = list[list[_Difference]]()
-    for difference in differences:
+def _grouped(found: Iterable[Difference]) -> list[list[Difference]]:
+    hunks = list[list[Difference]]()
+    for difference in found:
         if not hunks or difference.old.start - hunks[-1][-1].old.stop > 2 * _CONTEXT:
             hunks.append([])
         hunks[-1].append(difference)
