@@ -1,7 +1,7 @@
 """Prints the wall time and peak memory of `tfrewrite diff` on modules far from any real one.
 
 Each must get an answer, with no traceback, within 10 seconds and 1 GB. Run it from the project's root:
-python -m benchmarks.limits [WORD...]
+python -m benchmarks.limits [--large] [WORD...]
 """
 
 import argparse
@@ -50,7 +50,7 @@ SIZES = (MAX_FILE_BYTES, MAX_FILE_BYTES // 8)
 Maker = Callable[[Project], object]
 
 
-def cases() -> Iterator[tuple[str, Maker]]:
+def cases(with_large: bool) -> Iterator[tuple[str, Maker]]:
     def writing(files: Callable[..., dict[str, str]], *arguments: object) -> Maker:
         return lambda project: project.write(files(*arguments))
 
@@ -61,7 +61,7 @@ def cases() -> Iterator[tuple[str, Maker]]:
         yield f"locals, {kind}: {slot}", writing(awkward.with_locals, kind, slot)
     for kind, (make, _) in awkward.FILES.items():
         yield kind, partial(_beside_providers, make)
-    for kind, size, is_edited in product(LARGE, SIZES, [True, False]):
+    for kind, size, is_edited in product(LARGE if with_large else (), SIZES, [True, False]):
         yield (
             f"{size >> 20} MiB of {kind}: {'edited' if is_edited else 'beside'}",
             writing(_large, kind, size, is_edited),
@@ -113,11 +113,14 @@ def _answer(status: int, lines: Iterator[str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("words", nargs="*", help="run only the cases whose name has one of these")
+    parser.add_argument(
+        "--large", action="store_true", help="add files up to the size limit, some of which take longer"
+    )
     parser.add_argument("--patience", type=int, default=30, help="seconds after which a run is ended")
     arguments = parser.parse_args()
     failures = 0
     print(f"{'':50}  wall s   cpu s      MB")
-    for name, make in cases():
+    for name, make in cases(arguments.large):
         if not arguments.words or any(word in name for word in arguments.words):
             seconds, cpu, megabytes, answer = measure(make, arguments.patience)
             failed = seconds > MAX_SECONDS or megabytes > MAX_MEGABYTES or answer.startswith("FAILED")
