@@ -134,11 +134,11 @@ def test_a_symlink_never_leads_a_write_out_of_its_repository(world, steps):
 
 
 def test_a_symlink_inside_the_repository_stays_a_symlink(world):
-    remote = world.remote(files={"shared/providers.tf": FIXABLE, "prod/outputs.tf": ""})
-    (remote.desk.root / "prod/providers.tf").symlink_to("../shared/providers.tf")
+    remote = world.remote(files={"common/providers.tf": FIXABLE, "prod/outputs.tf": ""})
+    (remote.desk.root / "prod/providers.tf").symlink_to("../common/providers.tf")
     remote.push({})
     world.one(remote, *PUSH, status=0)
-    assert remote.git("diff", "--name-only", "main", BRANCH) == "shared/providers.tf"
+    assert remote.git("diff", "--name-only", "main", BRANCH) == "common/providers.tf"
 
 
 def test_no_hook_of_a_repository_runs(world):

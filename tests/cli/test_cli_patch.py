@@ -75,10 +75,10 @@ def test_from_a_subdirectory(project, path):
 
 
 def link_to_one_file(project):
-    project.write({"shared/providers.tf": TOKEN_PROVIDER, "dev/auth.tf": AUTH, "prod/auth.tf": AUTH})
+    project.write({"common/providers.tf": TOKEN_PROVIDER, "dev/auth.tf": AUTH, "prod/auth.tf": AUTH})
     links = [project.root / name / "providers.tf" for name in ("dev", "prod")]
     for link in links:
-        link.symlink_to("../shared/providers.tf")
+        link.symlink_to("../common/providers.tf")
     return links
 
 
@@ -86,7 +86,7 @@ def link_to_one_file(project):
 def test_a_file_that_modules_link_to(project, path):
     links = link_to_one_file(project)
     assert_patch_equals_fix(project, path)
-    assert [os.readlink(link) for link in links] == ["../shared/providers.tf"] * 2
+    assert [os.readlink(link) for link in links] == ["../common/providers.tf"] * 2
 
 
 @pytest.mark.parametrize("path", [".", "../prod"])

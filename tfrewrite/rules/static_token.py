@@ -25,7 +25,7 @@ _REMOVE = "Remove the token, so that exec runs."
 _SETS_A_TOKEN = re.compile(r"\btoken\"?\s*[=:]")
 _READS_A_TOKEN = re.compile(rf"\.{AUTH}\.[^\n]{{1,200}}token")
 
-Plan = tuple[list[Change], list[Risk]]
+Rewrite = tuple[list[Change], list[Risk]]
 
 
 def inspect(connection: Connection) -> Finding | None:
@@ -69,7 +69,7 @@ def _stand_in(connection: Connection, issuer: Leaf, auth: Reference) -> Leaf:
     return issuer if auth.declaration else host_lookup(connection) or issuer
 
 
-def _write(connection: Connection, token: Token, source: Leaf, identity: Identity) -> Plan:
+def _write(connection: Connection, token: Token, source: Leaf, identity: Identity) -> Rewrite:
     target, block = token.value.source, source.reference.declaration if source.reference else None
     flags = signing.flags_for(
         {"--region": identity.region, "--profile": identity.profile, "--role-arn": identity.role}, target
@@ -93,7 +93,7 @@ def _write(connection: Connection, token: Token, source: Leaf, identity: Identit
     return exchange(connection, token, "aws", fields), risks
 
 
-def _wake(connection: Connection, existing: Exec, token: Token, source: Leaf, identity: Identity) -> Plan:
+def _wake(connection: Connection, existing: Exec, token: Token, source: Leaf, identity: Identity) -> Rewrite:
     """The exec beside a token has never run, so nothing shows that it works."""
     edits = exchange(connection, token, None, [])
     carried = carry_in_existing(connection, [source], [token.value], [], must_replace=False)
