@@ -19,9 +19,8 @@ _INSTANCE_KEY = re.compile(r"\[(?:each\.key|count\.index)\]$")
 
 
 class Owner(NamedTuple):
-    reference: Reference
-    """The resource or module, in the lookup's own module."""
     code: str
+    """The resource or module, in the lookup's own module."""
     is_spelt_out: bool
     """Its instance is the lookup's own, so the two exist together."""
     parts: dict[str, str]
@@ -52,7 +51,7 @@ def owner_of(lookup: Reference, target: Source) -> Owner | Risk | None:
             if same_cluster(name, _name_of(cluster)) and _same_account(block, cluster):
                 if _is_conditional(cluster) or is_counted(block):
                     return reasons.CONDITIONAL_CLUSTER.at(f"{spell(reference.address)} makes it")
-                return Owner(reference, spell(reference.address), False, _parts(reference, cluster))
+                return Owner(spell(reference.address), False, _parts(reference, cluster))
     return None
 
 
@@ -68,7 +67,7 @@ def _named_owner(lookup: Reference, block: Section, named: Reference, fact: Fact
         code = _INSTANCE_KEY.sub(lambda _: own_index, code) if own_index and _INSTANCE_KEY.search(code) else None
     if code is None:
         return reasons.UNFOLLOWABLE.at(f"the instance of {spell(named.address)} cannot be spelt here")
-    return Owner(named, code, together, _parts(named, fact))
+    return Owner(code, together, _parts(named, fact))
 
 
 def _is_unreadable(reference: Reference) -> bool:

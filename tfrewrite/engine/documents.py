@@ -43,10 +43,10 @@ def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewri
     edited = edits.apply(text, shift.edits)
     padding = list[Edit]()
     for old, new in zip(sources_of(text, has_templates), sources_of(edited, has_templates), strict=True):
-        # Only the top-level blocks from the first edit to the last are looked at again.
-        inside = [edit for edit in shift.edits if old.start <= edit.start <= old.end]
         if has_templates and old.origin is not Origin.TEMPLATE:
             continue
+        # Only the top-level blocks from the first edit to the last are looked at again.
+        inside = [edit for edit in shift.edits if old.start <= edit.start <= old.end]
         if touched := [it for it in old.headers if inside and it.end >= inside[0].start and it.start <= inside[-1].end]:
             start, end = min(touched[0].start, inside[0].start), max(touched[-1].end, inside[-1].end)
             old_tokens = list(tokenize(old.text, start, end))

@@ -9,7 +9,8 @@ from tfrewrite.hcl.errors import HclSyntaxError
 
 MAX_FILE_BYTES = 8 << 20
 
-CONFIGURATION = (".tf", ".tofu", ".tf.json", ".tofu.json")
+TERRAFORM, TOFU = (".tf", ".tf.json"), (".tofu", ".tofu.json")
+CONFIGURATION = (*TERRAFORM, *TOFU)
 VARIABLES = (".tfvars", ".tfvars.json")
 TESTS = (".tftest.hcl", ".tofutest.hcl", ".tftest.json", ".tofutest.json")
 LOCK_FILE = ".terraform.lock.hcl"

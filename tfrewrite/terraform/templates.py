@@ -11,6 +11,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.nodes import Container, Node
 from tfrewrite.hcl.parser import parse
+from tfrewrite.terraform.files import CONFIGURATION
 from tfrewrite.terraform.source import Origin, Source
 
 HOLE = "\ua66e"
@@ -47,7 +48,7 @@ def templates_in(host: Source) -> list[Template]:
         if (contents := container.attribute("contents")) and _literal(container, "disable") is not True:
             path = _literal(container, "path")
             target = path.removeprefix("./") if isinstance(path, str) else f"{label}.tf"
-            if target.endswith((".tf", ".tofu", ".tf.json", ".tofu.json")):
+            if target.endswith(CONFIGURATION):
                 overwrites = _literal(container, "if_exists") != "skip"
                 is_optional = bool(container.attribute("disable")) and _literal(container, "disable") is not False
                 source = _read(host, target, contents.value)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from tfrewrite.terraform.files import InputError, is_other_hcl, read_text
+from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError, is_other_hcl, read_text
 from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.module import Module, Surroundings, UnreadTemplate
 from tfrewrite.terraform.source import Origin, Source
@@ -23,7 +23,6 @@ from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.values import Section
 from tfrewrite.terraform.versions import Versions
 
-_TERRAFORM, _TOFU = (".tf", ".tf.json"), (".tofu", ".tofu.json")
 _SPELLING = r"\.git\b|[:/]"
 _templates = lru_cache(maxsize=64)(templates_in)
 
@@ -85,15 +84,11 @@ class Workspace:
     def template_views(self, directory: str) -> list[Module]:
         """Each configuration that a template in this directory is part of."""
         listing = self.tree.listing(directory)
-        hosts = [
+        files = [
             self.terragrunt.file(os.path.join(directory, name)) for name in listing.named(".hcl") if is_other_hcl(name)
         ]
-        units = {
-            unit.files[0].path: unit
-            for host in hosts
-            if host and host.mentions("generate")
-            for unit in self.terragrunt.using(host)
-        }
+        hosts = [file for file in files if file and file.mentions("generate")]
+        units = {unit.files[0].path: unit for host in hosts for unit in self.terragrunt.using(host)}
         views = [
             view
             for unit in units.values()
@@ -102,7 +97,7 @@ class Workspace:
         ]
         # A template that every unit overrides is still looked at, by itself.
         used = {(it.path, it.name) for view in views for it in view.sources}
-        for host in (host for host in hosts if host and host.mentions("generate")):
+        for host in hosts:
             if any(it.source and (host.path, it.target) not in used for it in self.templates(host)):
                 views += self._with_templates(directory, [], self.terragrunt.lone(host), False)
         return views
@@ -145,14 +140,14 @@ class Workspace:
 
     def _dialects(self, directory: str) -> list[bool]:
         """OpenTofu sees something else than Terraform if the module, or one that it calls, has .tofu files."""
-        has_tofu = any(self.tree.listing(each).named(_TOFU) for each in [directory, *self.tree.below(directory)])
-        return [False] * (not has_tofu or bool(self.tree.listing(directory).named(_TERRAFORM))) + [True] * has_tofu
+        has_tofu = any(self.tree.listing(each).named(TOFU) for each in [directory, *self.tree.below(directory)])
+        return [False] * (not has_tofu or bool(self.tree.listing(directory).named(TERRAFORM))) + [True] * has_tofu
 
     def _files(self, directory: str, is_tofu: bool) -> list[Source]:
         listing = self.tree.listing(directory)
-        names = listing.named(_TERRAFORM)
+        names = listing.named(TERRAFORM)
         if is_tofu:
-            names = sorted({name.replace(".tofu", ".tf"): name for name in names + listing.named(_TOFU)}.values())
+            names = sorted({name.replace(".tofu", ".tf"): name for name in names + listing.named(TOFU)}.values())
         return list(map(self.source, listing.real_paths(directory, names), names))
 
     def _run_by(self, unit: Unit, is_tofu: bool) -> list[Module]:
