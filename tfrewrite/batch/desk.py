@@ -3,11 +3,11 @@
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from multiprocessing.connection import Connection
 from typing import NamedTuple, TypeVar, cast
 
 from tfrewrite.batch.failure import Failure
 from tfrewrite.batch.github import GitHub
+from tfrewrite.engine.workers import HungUp, Line
 from tfrewrite.report.batch_results import RepositoryResult
 
 Answer = TypeVar("Answer")
@@ -40,8 +40,8 @@ class Finished(NamedTuple):
 
 
 class Desk:
-    def __init__(self, pipe: Connection) -> None:
-        self._pipe = pipe
+    def __init__(self, line: Line) -> None:
+        self._line = line
 
     def may_change(self) -> bool:
         return bool(self._ask(MayChange()))
@@ -56,10 +56,10 @@ class Desk:
     def _ask(self, question: object) -> object:
         """Waiting for others, or for a rate limit, does not use up a repository's time."""
         left, _ = signal.setitimer(signal.ITIMER_REAL, 0)
+        self._line.send(question)
         try:
-            self._pipe.send(question)
-            answer = self._pipe.recv()
-        except (EOFError, OSError):
+            answer = self._line.receive()
+        except HungUp:
             raise SystemExit(1) from None
         signal.setitimer(signal.ITIMER_REAL, left)
         return answer

@@ -4,9 +4,6 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import get_context
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 
 from tfrewrite.batch import workdir
 from tfrewrite.batch.desk import Desk, Finished, GitHubCall, MayChange
@@ -17,6 +14,7 @@ from tfrewrite.batch.sources import Source
 from tfrewrite.batch.waves import Wave
 from tfrewrite.engine.outcome import warm_up
 from tfrewrite.engine.results import Error, Mode
+from tfrewrite.engine.workers import HungUp, Line, Worker, with_news
 from tfrewrite.report.batch_results import WHOLE_REPOSITORY, RepositoryResult
 
 _SECONDS_TO_STOP = 10
@@ -32,9 +30,9 @@ class Batch:
             workdir.prepare(settings.workdir)
         self._sources, self._settings = sources, settings
         self._github, self._wave = GitHub(settings.timeout, on_wait), Wave(settings.limit)
-        self._workers: dict[Connection, BaseProcess] = {}
-        self._busy: dict[Connection, int] = {}
-        self._waiting = list[Connection]()
+        self._workers = list[Worker]()
+        self._busy: dict[Worker, int] = {}
+        self._waiting = list[Worker]()
         self._admitted = set[int]()
 
     def __iter__(self) -> Iterator[tuple[int, RepositoryResult]]:
@@ -51,72 +49,53 @@ class Batch:
             self._stop()
 
     def _assign(self, position: int) -> None:
-        pipe = next((pipe for pipe in self._workers if pipe not in self._busy), None) or self._start()
-        self._busy[pipe] = position
+        if len(self._workers) == len(self._busy):
+            self._workers.append(Worker(self._serve))
+        worker = next(worker for worker in self._workers if worker not in self._busy)
+        self._busy[worker] = position
         self._wave.begin(position)
-        _send(pipe, position)
+        worker.send(position)
 
     def _listen(self) -> Iterator[tuple[int, RepositoryResult]]:
-        ready = wait(list(self._busy))
-        for pipe, position in [item for item in self._busy.items() if item[0] in ready]:
-            match self._receive(pipe, position):
+        for worker in with_news(self._busy):
+            position = self._busy[worker]
+            match self._receive(worker, position):
                 case MayChange():
-                    self._waiting.append(pipe)
+                    self._waiting.append(worker)
                 case GitHubCall() as call:
-                    _send(pipe, call.answer(self._github))
+                    worker.send(call.answer(self._github))
                 case Finished(result, counts_for_limit):
-                    del self._busy[pipe]
+                    del self._busy[worker]
                     self._wave.settle(position, counts_for_limit)
                     yield position, result
-        for pipe in list(self._waiting):
-            if (verdict := self._wave.admits(self._busy[pipe])) is not None:
-                self._waiting.remove(pipe)
-                self._admitted.update([self._busy[pipe]] if verdict else [])
-                _send(pipe, verdict)
+        for worker in list(self._waiting):
+            if (verdict := self._wave.admits(self._busy[worker])) is not None:
+                self._waiting.remove(worker)
+                self._admitted.update([self._busy[worker]] if verdict else [])
+                worker.send(verdict)
 
-    def _receive(self, pipe: Connection, position: int) -> object:
+    def _receive(self, worker: Worker, position: int) -> object:
         try:
-            return pipe.recv()
-        except (EOFError, OSError):
-            self._workers.pop(pipe).join()
+            return worker.receive()
+        except HungUp:
+            self._workers.remove(worker)
+            worker.stop()
             with suppress(ValueError):
-                self._waiting.remove(pipe)
+                self._waiting.remove(worker)
             error = Error(WHOLE_REPOSITORY, "the worker process died, perhaps for lack of memory; run again")
             return Finished(RepositoryResult(self._sources[position].name, errors=(error,)), position in self._admitted)
 
-    def _start(self) -> Connection:
-        context = get_context("fork")
-        ours, theirs = context.Pipe()
-
-        def serve() -> None:
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
-            # As an exception, so that a running git is ended too.
-            for number in (signal.SIGTERM, signal.SIGHUP):
-                signal.signal(number, lambda *_: sys.exit(1))
-            # With the parent's ends closed here, its death is the end of the pipe.
-            for pipe in (ours, *self._workers):
-                pipe.close()
-            with suppress(EOFError, ConnectionError):
-                while True:
-                    theirs.send(do_repository(self._sources[theirs.recv()], self._settings, Desk(theirs)))
-
-        process = context.Process(target=serve, daemon=True)
-        process.start()
-        theirs.close()
-        self._workers[ours] = process
-        return ours
+    def _serve(self, line: Line) -> None:
+        # As an exception, so that a running git is ended too.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda *_: sys.exit(1))
+        while True:
+            line.send(do_repository(self._sources[line.receive()], self._settings, Desk(line)))
 
     def _stop(self) -> None:
-        for pipe, process in self._workers.items():
-            pipe.close()
-            if pipe in self._busy:
-                process.terminate()
-        for process in self._workers.values():
-            process.join(_SECONDS_TO_STOP)
-            process.kill()
-
-
-def _send(pipe: Connection, message: object) -> None:
-    # A worker that has died shows when its reply is read.
-    with suppress(OSError):
-        pipe.send(message)
+        for worker in self._workers:
+            worker.close()
+            if worker in self._busy:
+                worker.terminate()
+        for worker in self._workers:
+            worker.stop(_SECONDS_TO_STOP)

@@ -133,7 +133,7 @@ def _run(
     from tfrewrite.batch.pool import Batch
     from tfrewrite.batch.settings import Settings, Step
     from tfrewrite.batch.sources import gather
-    from tfrewrite.engine.workers import default_jobs
+    from tfrewrite.engine.parallel import default_jobs
     from tfrewrite.report.batch_results import BatchReport
 
     last_step = Step(sum(rest.pop(step) for step in _STEPS))

@@ -8,8 +8,8 @@ from tfrewrite.eks.removed_apis import BODY_OF, RESOURCE_TYPES
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.links import Links
 from tfrewrite.engine.options import Settings
+from tfrewrite.engine.parallel import all_at_once
 from tfrewrite.engine.scope import Scope
-from tfrewrite.engine.workers import in_parallel
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.survey import Survey, survey
 from tfrewrite.terraform.tree import Tree, is_within
@@ -64,7 +64,7 @@ class Discovery:
             return found._replace(declared=frozenset(filter(_is_ours, found.declared)))
 
         workers = min(self._workers, len(directories) // _DIRECTORIES_PER_WORKER)
-        for found in in_parallel(look, directories, workers, look, batch_limit=500, meanwhile=self._meanwhile):
+        for found in all_at_once(look, directories, workers, self._meanwhile):
             self._tree.note_calls(found)
             yield found
 

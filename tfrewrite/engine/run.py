@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from tfrewrite.engine.describing import describe_error, relative
 from tfrewrite.engine.discovery import Discovery
 from tfrewrite.engine.options import Options
+from tfrewrite.engine.parallel import in_order
 from tfrewrite.engine.results import Mode, Note, Outcome, Report
 from tfrewrite.engine.scope import Scope
-from tfrewrite.engine.workers import in_parallel
 from tfrewrite.engine.writing import commit, leftovers
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.tree import Tree
@@ -112,7 +112,7 @@ class Run:
         def died(group: tuple[str, ...]) -> Outcome:
             return failed(group[0], base, "the worker process died, so this module was not done")
 
-        return in_parallel(work, groups, workers, died)
+        return in_order(work, groups, workers, died)
 
 
 def _interruption(paths: list[str]) -> tuple[str, str]:

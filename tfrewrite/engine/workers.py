@@ -1,111 +1,119 @@
-"""Runs a function over many items in forked processes, and gives the results in order.
+"""A forked process, and the line to it.
 
-Unlike the standard pools, it knows which items a dead worker held, and its workers end when it does.
+Unlike the standard pools, this says which worker died, its workers end when their parent does, and it
+loads in no time, which `multiprocessing` does not.
 """
 
 import gc
 import os
+import pickle
+import selectors
 import signal
-from collections.abc import Callable, Iterator, Sequence
+import sys
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, NoReturn, TypeVar
 
-if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-    from multiprocessing.process import BaseProcess
+AnyLine = TypeVar("AnyLine", bound="Line")
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
-_BATCHES_AHEAD = 8
+_POLL_SECONDS = 0.01
+_open_lines = set["Line"]()
 
 
-def default_jobs() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+class HungUp(Exception):
+    """The process at the other end is gone."""
 
 
-def in_parallel(
-    work: Callable[[Item], Result],
-    items: Sequence[Item],
-    jobs: int,
-    on_death: Callable[[Item], Result],
-    *,
-    batch_limit: int = 50,
-    meanwhile: Callable[[], object] | None = None,
-) -> Iterator[Result]:
-    """`meanwhile` runs here once the workers have started, if there are any."""
-    if jobs < 2 or not hasattr(os, "fork"):
-        yield from map(work, items)
-        return
-    from multiprocessing.connection import wait
+class Line:
+    """One end of two pipes. The ends take turns, so no more than one message is ever on its way."""
 
-    batches = _batches(len(items), jobs, batch_limit)
-    workers: dict[Connection, BaseProcess] = {}
-    busy: dict[Connection, int] = {}
-    done: dict[int, list[Result]] = {}
-    sent = 0
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming, self._outgoing = os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")
+        _open_lines.add(self)
+
+    def send(self, message: object) -> None:
+        """If the other end is gone, the next `receive` says so."""
+        with suppress(OSError):
+            self._outgoing.write(pickle.dumps(message))
+            self._outgoing.flush()
+
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self._incoming)
+        except (EOFError, pickle.UnpicklingError):
+            raise HungUp from None
+
+    def fileno(self) -> int:
+        return self._incoming.fileno()
+
+    def close(self) -> None:
+        _open_lines.discard(self)
+        self._incoming.close()
+        with suppress(OSError):
+            self._outgoing.close()
+
+
+class Worker(Line):
+    """`serve` runs in the new process, which ignores Ctrl-C: it is for the parent to stop it."""
+
+    def __init__(self, serve: Callable[[Line], object]) -> None:
+        requests, replies = os.pipe(), os.pipe()
+        super().__init__(replies[0], requests[1])
+        # A signal that came too soon would make the child unwind its parent's stack.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+        # A collection in the worker would write to, and so copy, every page that it shares with us.
+        gc.freeze()
+        try:
+            self._process: int | None = os.fork()
+            if not self._process:
+                _be_a_worker(serve, requests[0], replies[1], mask)
+        finally:
+            gc.unfreeze()
+            os.close(requests[0])
+            os.close(replies[1])
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def terminate(self) -> None:
+        if self._process:
+            os.kill(self._process, signal.SIGTERM)
+
+    def stop(self, patience: float = 0) -> None:
+        """Hang up, give it some seconds to end by itself, and kill it."""
+        self.close()
+        process, self._process, deadline = self._process, None, time.monotonic() + patience
+        # A program that ignores SIGCHLD has no children to wait for.
+        with suppress(ChildProcessError, ProcessLookupError):
+            while process and not os.waitpid(process, os.WNOHANG)[0]:
+                if time.monotonic() >= deadline:
+                    os.kill(process, signal.SIGKILL)
+                    os.waitpid(process, 0)
+                    return
+                time.sleep(_POLL_SECONDS)
+
+
+def _be_a_worker(serve: Callable[[Line], object], incoming: int, outgoing: int, mask: Iterable[int]) -> NoReturn:
     try:
-        for wanted in range(len(batches)):
-            while wanted not in done:
-                while len(busy) < jobs and sent < min(len(batches), wanted + _BATCHES_AHEAD * jobs):
-                    pipe = next((pipe for pipe in workers if pipe not in busy), None) or _start(work, items, workers)
-                    # A worker that has died shows when its reply is read.
-                    with suppress(OSError):
-                        pipe.send(batches[sent])
-                    busy[pipe], sent = sent, sent + 1
-                if meanwhile:
-                    meanwhile()
-                    meanwhile = None
-                ready = wait(list(busy))
-                for pipe in [pipe for pipe in busy if pipe in ready]:
-                    number = busy.pop(pipe)
-                    try:
-                        done[number] = pipe.recv()
-                    except (EOFError, OSError):
-                        done[number] = [on_death(items[index]) for index in batches[number]]
-                        workers.pop(pipe).join()
-            yield from done.pop(wanted)
-    finally:
-        for pipe, process in workers.items():
-            pipe.close()
-            process.kill()
-        for process in workers.values():
-            process.join()
-
-
-def _batches(count: int, jobs: int, limit: int) -> list[range]:
-    """Long runs first, since neighbours share files; ever shorter ones, so that the workers end together."""
-    batches, start = [], 0
-    while start < count:
-        size = max(1, min(limit, (count - start) // (2 * jobs)))
-        batches.append(range(start, start + size))
-        start += size
-    return batches
-
-
-def _start(
-    work: Callable[[Item], object], items: Sequence[Item], workers: "dict[Connection, BaseProcess]"
-) -> "Connection":
-    from multiprocessing import get_context
-
-    context = get_context("fork")
-    ours, theirs = context.Pipe()
-
-    def serve() -> None:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         # With the parent's ends closed here, its death is the end of the pipe.
-        for pipe in (ours, *workers):
-            pipe.close()
-        with suppress(EOFError, OSError):
-            while True:
-                theirs.send([work(items[index]) for index in theirs.recv()])
+        for line in list(_open_lines):
+            line.close()
+        with suppress(HungUp):
+            serve(Line(incoming, outgoing))
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+    finally:
+        # The parent's buffers and exit handlers are not ours to run.
+        os._exit(0)
 
-    # A collection in the worker would write to, and so copy, every page that it shares with us.
-    gc.freeze()
-    process = context.Process(target=serve, daemon=True)
-    process.start()
-    gc.unfreeze()
-    theirs.close()
-    workers[ours] = process
-    return ours
+
+def with_news(lines: Iterable[AnyLine]) -> list[AnyLine]:
+    """Waits until some have a message, or have hung up."""
+    lines = list(lines)
+    with selectors.DefaultSelector() as selector:
+        for line in lines:
+            selector.register(line, selectors.EVENT_READ)
+        ready = [key.fileobj for key, _ in selector.select()]
+    return [line for line in lines if line in ready]
