@@ -14,6 +14,7 @@ Loop = tuple[tuple[str, ...], Node]
 
 _CONSTANTS = {"true": True, "false": False, "null": None}
 _TRIVIA = re.compile(rf"\s+|{COMMENT}")
+_PLAIN_ATTRIBUTE = re.compile(r'([\w-]++)[ \t]*+=[ \t]*+("[^"]*+"|[\w.-]++)', re.ASCII)
 _VALID_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?")
 
 
@@ -53,12 +54,37 @@ def join_tokens(source: str, left: Token, _: Token, right: Token) -> Token:
 
 
 def attribute(source: str, key: Token, _: Token, value: Node) -> Attribute:
-    word = name(source, key)
-    return Attribute(word.start, value.end, word.name, word, value)
+    _kind, start, end = key
+    word = source[start:end]
+    return Attribute(start, value.end, word, Name(start, end, word), value)
+
+
+def plain(source: str, token: Token) -> list[Attribute]:
+    attributes = []
+    for match in _PLAIN_ATTRIBUTE.finditer(source, token[1], token[2]):
+        (word, code), (start, end) = match.groups(), match.span()
+        at = end - len(code)
+        if code[0] == '"':
+            value: Node = Literal(at, end, code[1:-1])
+        elif code[0].isdigit():
+            value = Literal(at, end, float(code))
+        else:
+            value = path(source, ("PATH", at, end))
+        attributes.append(Attribute(start, end, word, Name(start, start + len(word), word), value))
+    return attributes
+
+
+def append_plain(source: str, items: list[Node], token: Token, _: Token) -> list[Node]:
+    items += plain(source, token)
+    return items
+
+
+def append_last_plain(source: str, items: list[Node], separator: Token, token: Token) -> list[Node]:
+    return append_plain(source, items, token, separator)
 
 
 def block(source: str, block_type: Token, labels: list[Name | Literal], content: nodes.Body) -> Block:
-    words = tuple(label.name if isinstance(label, Name) else str(label.value) for label in labels)
+    words = tuple([it.name if isinstance(it, Name) else str(it.value) for it in labels]) if labels else ()
     return Block(block_type[1], content.end, source[block_type[1] : block_type[2]], words, content)
 
 
@@ -105,11 +131,24 @@ def traversal(source: str, base: Node, steps: list[Step]) -> Node:
             in_splat = True
         elif in_splat:
             in_splat = source[step.start] == "."
+    if isinstance(base, nodes.Traversal):
+        steps, base = [*base.steps, *steps], base.base
     return nodes.Traversal(base.start, steps[-1].end, base, tuple(steps))
 
 
 def get_attribute(source: str, dot: Token, word: Token) -> Step:
     return Step(dot[1], word[2], source[word[1] : word[2]])
+
+
+def path(source: str, token: Token) -> Node:
+    _, start, end = token
+    root, *words = source[start:end].split(".")
+    at = start + len(root)
+    base = Literal(start, at, _CONSTANTS[root]) if root in _CONSTANTS else Name(start, at, root)
+    steps = []
+    for word in words:
+        steps.append(Step(at, at := at + 1 + len(word), word))
+    return nodes.Traversal(start, end, base, tuple(steps)) if steps else base
 
 
 def legacy_index(source: str, dot: Token, digits: Token) -> Step:

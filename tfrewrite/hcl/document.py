@@ -79,6 +79,11 @@ def render(document: Document) -> str:
     return "".join(piece.text for piece in document.pieces())
 
 
+def find_comments(text: str) -> list[tuple[int, int]]:
+    """For a text that is known to parse."""
+    return comment_spans(text, list(tokenize(text, shortcuts=True)), 0, len(text)) if _OPENER.search(text) else []
+
+
 def comment_spans(text: str, tokens: list[Token], start: int, end: int) -> list[tuple[int, int]]:
     """The comments among `tokens`, which are all the tokens of `text[start:end]`."""
     spans, ends = [], [token[2] for token in tokens]

@@ -32,22 +32,29 @@ NAME = r"[^\x00-@\[-^`{-\x7f][^\x00-,./:-@\[-^`{-\x7f]*+"
 _CODE_POINT = r"(?:u|U0000)(?![dD][89a-fA-F])[0-9a-fA-F]{4}|U00(?:0[1-9a-fA-F]|10)[0-9a-fA-F]{4}"
 QUOTED_TEXT = rf"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|{_CODE_POINT})|\$\$\{{|%%\{{|[$%](?!\{{)"""
 
-_NAME, _SYMBOL, _NEWLINE, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _END = range(1, 11)
+_WORD = r"[A-Za-z_][A-Za-z0-9_-]*+(?![^\x00-\x7f])"
+_LINE_BREAK, _NAME, _SYMBOL, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _WIDE_NAME, _END = range(1, 12)
 _NEXT = re.compile(
-    rf"""(?:[ \t]++|{COMMENT}{REPEATED}(?:
-      ({NAME})
+    rf"""(?:[ \t]++|{COMMENT}{REPEATED}
+    (?: (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED} | ) (?:
+      ({_WORD})
     | (=[=>]?|\.\.\.|[.,?+*%-]|::?|[!>]=?|<(?!<)=?|&&|\|\||/(?!\*))
-    | (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED}
     | ("(?:{QUOTED_TEXT}{REPEATED}")
     | ([{{\[(])
     | ([}}\])]|~\}})
     | ([0-9](?:\.*+(?:[0-9]|[eE][+-]?[0-9]){REPEATED})
     | (")
     | (<<-?{NAME}\r?\n)
+    | ({NAME})
     | (\Z)
     | ())""",
     re.VERBOSE,
 )
+_STEPS = rf"(?:\.{_WORD}{REPEATED}"
+_PLAIN_VALUE = rf'"[^"\\$%\r\n]*+"|[0-9]++|{_WORD}{_STEPS}'
+_PLAIN_LINE = rf"(?!true|false|null){_WORD}[ \t]*+=[ \t]*+(?:{_PLAIN_VALUE})(?=[ \t]*+(?:\r?\n|\#|//))"
+_PLAIN_LINES = re.compile(rf"{_PLAIN_LINE}(?:[ \t]*+\r?\n[ \t\n]*+{_PLAIN_LINE}{REPEATED}")
+_PATH = re.compile(rf"\.{_WORD}{_STEPS}")
 _QUOTED_RUN = re.compile(rf"(?:{QUOTED_TEXT}{REPEATED}")
 _SEQUENCE = re.compile(r"[$%]\{~?")
 _UNICODE_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
@@ -86,8 +93,12 @@ _DIRECTIVES = {word: word.upper() for word in ("if", "else", "endif", "for", "en
 _BODY, _OBJECT, _BRACKETS, _LOOP, _INTERPOLATION, _DIRECTIVE, _QUOTED, _HEREDOC_TEXT = range(8)
 
 
-def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Token]:
-    """Yield the tokens of `text[start:end]`, with offsets into the whole text."""
+def tokenize(text: str, start: int = 0, end: int | None = None, *, shortcuts: bool = False) -> Iterator[Token]:
+    """Yield the tokens of `text[start:end]`, with offsets into the whole text.
+
+    With `shortcuts`, the commonest runs come as one token: PLAIN_LINES for attributes such as `a = b.c`
+    on lines of their own, and PATH for `a.b.c`. Neither holds a comment.
+    """
     end = len(text) if end is None else end
     at = 1 if start == 0 and text.startswith(BOM) else start
     mode, outer = _BODY, list[tuple[int, int]]()
@@ -112,23 +123,26 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Toke
             at = after
             continue
 
-        match = scan(text, at, end)
-        assert match is not None and match.lastindex is not None  # the last alternative is empty
-        group = match.lastindex
+        match: re.Match[str] = scan(text, at, end)  # type: ignore[assignment]  # The last alternative is empty.
+        group = match.lastindex or 0
         begin, at = match.span(group)
+        if mode <= _OBJECT and match[_LINE_BREAK]:
+            if kind != "NEWLINE" and not (mode == _OBJECT and kind in ("COMMA", "LBRACE")):
+                kind, stop = "NEWLINE", match.start(_LINE_BREAK)
+                yield kind, stop, stop
+            if shortcuts and group == _NAME and (run := _PLAIN_LINES.match(text, begin, end)):
+                kind, at = "PLAIN_LINES", run.end()
+                yield kind, begin, at
+                continue
         if group == _NAME:
-            word = match[group]
-            if not word.isascii():
-                _check_name(text, begin, word)
-            kind = _keyword(word, kind, mode) if mode in (_LOOP, _DIRECTIVE) else "NAME"
+            if mode in (_LOOP, _DIRECTIVE):
+                kind = _keyword(match[group], kind, mode)
+            elif shortcuts and text[at : at + 1] == "." and kind != "DOT" and (run := _PATH.match(text, at, end)):
+                kind, at = "PATH", run.end()
+            else:
+                kind = "NAME"
         elif group == _SYMBOL:
             kind = (_SYMBOLS_AFTER_DOT if kind == "DOT" else _SYMBOLS)[match[group]]
-        elif group == _NEWLINE:
-            at = match.end()
-            if mode <= _OBJECT and kind != "NEWLINE" and not (mode == _OBJECT and kind in ("COMMA", "LBRACE")):
-                kind = "NEWLINE"
-                yield kind, begin, begin
-            continue
         elif group == _STRING:
             kind = "STRING"
         elif group == _CLOSE:
@@ -139,7 +153,7 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Toke
                 mode = outer.pop()[0]
         elif group == _NUMBER:
             kind = "NUMBER"
-        elif group < _END:
+        elif group <= _HEREDOC:
             outer.append((mode, begin))
             if len(outer) > MAX_NESTING:
                 raise HclSyntaxError(f"nested more than {MAX_NESTING} levels deep, which is the limit", text, begin)
@@ -151,6 +165,9 @@ def tokenize(text: str, start: int = 0, end: int | None = None) -> Iterator[Toke
             else:
                 kind, mode = "OPEN_TEMPLATE", _HEREDOC_TEXT
                 heredocs.append(_Heredoc(text, begin, at, end))
+        elif group == _WIDE_NAME:
+            _check_name(text, begin, match[group])
+            kind = "NAME"
         elif group == _END:
             if outer:
                 opened = outer[-1][1]

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TypeVar, dataclass_transform
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar, cast, dataclass_transform
 
 T = TypeVar("T")
 
@@ -12,13 +12,19 @@ T = TypeVar("T")
 @dataclass_transform(eq_default=False, frozen_default=True)
 def _node(cls: type[T]) -> type[T]:
     """Nodes are shared, so the type checker holds them immutable. Enforcing it at run time would slow the parser."""
-    return dataclass(slots=True, eq=False)(cls)
+    # Left to itself, `dataclass` compiles a repr and works out a docstring for each class, in every run.
+    cls.__doc__ = cls.__doc__ or cls.__name__
+    return dataclass(slots=True, eq=False, repr=False)(cls)
 
 
 @_node
 class Node:
     start: int
     end: int
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{it.name}={getattr(self, it.name)!r}" for it in fields(cast(Any, self)) if it.repr)
+        return f"{type(self).__name__}({values})"
 
     def children(self) -> tuple[Node, ...]:
         """The nodes directly inside this one, in the order of the text."""
@@ -162,19 +168,20 @@ class Container(Node):
     """What a block's body and an object have in common. Its span includes the braces, if any."""
 
     items: tuple[Attribute | Block, ...]
+    _by_name: dict[str | None, Attribute] | None = field(default=None, repr=False)
 
     def children(self) -> tuple[Node, ...]:
         return self.items
 
     def attributes(self) -> list[Attribute]:
-        return [item for item in self.items if isinstance(item, Attribute)]
+        return [item for item in self.items if type(item) is Attribute]
 
     def attribute(self, name: str) -> Attribute | None:
-        # An object may repeat a key, and the last one wins.
-        for item in reversed(self.items):
-            if type(item) is Attribute and item.name == name:
-                return item
-        return None
+        if self._by_name is None:
+            # An object may repeat a key, and the last one wins.
+            object.__setattr__(self, "_by_name", {item.name: item for item in self.items if type(item) is Attribute})
+            return self.attribute(name)
+        return self._by_name.get(name)
 
     def blocks(self, block_type: str) -> list[Block]:
         return [item for item in self.items if isinstance(item, Block) and item.type == block_type]
