@@ -91,5 +91,5 @@ def test_a_repository_s_clock_stands_still_while_it_waits_for_github():
         return signal.getitimer(signal.ITIMER_REAL)[0]
 
     with time_limit(3600):
-        assert Desk(SimpleNamespace(send=lambda _: None, recv=seconds_left)).github(GitHub.open) == 0
+        assert Desk(SimpleNamespace(send=lambda _: None, receive=seconds_left)).github(GitHub.open) == 0
         assert seconds_left() > 0

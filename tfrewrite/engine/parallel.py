@@ -105,6 +105,9 @@ class _Crew(Generic[Item, Result]):
         return self._done.pop(wanted)
 
     def stop(self) -> None:
+        # Hung up on together, they free their memory side by side.
+        for worker in self._workers.values():
+            worker.close()
         for worker in self._workers.values():
             worker.stop()
 
