@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import FIXABLE
+from tests.support import FIXABLE, labels
 from tfrewrite.engine.results import Mode
 
 OBVIOUS = {
@@ -14,6 +14,12 @@ OBVIOUS = {
     "an open block": "  tags {\n",
     "an open heredoc": "  text = <<EOT\n",
     "an open comment": "  /* later\n",
+    "an open comment after an ARN": '  arn = "bucket/*"\n  /* later\n',
+    "an open comment after a closed one": "  /* one */\n  /* two\n",
+    "an open heredoc after a closed one": "  a = <<EOT\nEOT\n  b = <<EOT\n",
+    "a heredoc that only mentions its marker": "  a = <<EOT\nup to EOT\n",
+    "a heredoc with no marker": "  a = <<\n",
+    "an open call after a smiley": "  # :(\n  size = max(1, 2\n",
 }
 
 
@@ -32,6 +38,25 @@ def test_an_obvious_slip_is_seen_in_any_file(project, body, beside, mode):
 def test_what_only_looks_like_a_slip_is_none(project):
     report = project.write({"queue.tf": resource('  # size =\n  name = "a = = ( ["\n'), "main.tf": FIXABLE}).fix()
     assert len(report.changes) == 1
+
+
+def test_a_module_with_a_slip_is_unreadable_to_its_caller_however_it_is_called(project):
+    caller = """
+        module "eks" {
+          source = "../eks"
+        }
+
+        data "aws_eks_cluster" "quay" {
+          name       = module.eks.name
+          depends_on = [module.eks]
+        }
+
+        provider "kubernetes" {
+          host = data.aws_eks_cluster.quay.endpoint
+        }
+    """
+    project.write({"live/main.tf": caller, "eks/queue.tf": resource("  size =\n"), ".git/HEAD": ""})
+    assert labels(project.check()) == labels(project.check("live")) == ["data-indirection:none:unreadable-module"]
 
 
 def test_nothing_is_written_beside_any_syntax_error(project):

@@ -19,8 +19,8 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
     @rule_options
     @click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="[default: text]")
     def command(paths: tuple[str, ...], output_format: str, jobs: int | None, exit_zero: bool, **rest: Any) -> None:
-        from tfrewrite.engine.run import Run
         from tfrewrite.engine.parallel import default_jobs
+        from tfrewrite.engine.run import Run
 
         options, jobs = options_from(**rest), jobs or default_jobs()
         run = Run(paths or ["."], options, mode, jobs=jobs, with_replacements=output_format == "sarif")

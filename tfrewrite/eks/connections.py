@@ -103,7 +103,8 @@ class Provider:
         """Whether it is provably one of these releases."""
         # The module's own constraints mostly settle it, without a look at callers and children.
         own = own_constraints(self.module, self.name.label)
-        return any(own & Versions.parse(each) for each in releases) and self.versions.within(*releases)
+        is_possible = any(own & Versions.parse(each) for each in releases)
+        return is_possible and (own.within(*releases) or self.versions.within(*releases))
 
 
 @dataclass(eq=False)

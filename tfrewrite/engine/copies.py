@@ -74,7 +74,7 @@ class Copies:
         return Outcome(report, transaction, move_findings(once_written))
 
 
-def signature_of(job: Job, contents: int | None, draft: Workspace) -> Hashable:
+def signature_of(job: Job, contents: int, draft: Workspace) -> Hashable:
     """All that the plan of a module which stands alone rests on. None for any other module.
 
     `contents` is a hash of its source files. A write is checked against the files themselves.

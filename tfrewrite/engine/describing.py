@@ -4,7 +4,7 @@ import os
 import re
 
 from tfrewrite.engine.results import Error
-from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.files import InputError, prefix_of
 
 # A name or a flag for a secret; not a part of a reference such as `data.x.token`, and not `get-token`.
 _NAMES_A_SECRET = re.compile(
@@ -16,7 +16,7 @@ _ONLY_A_REFERENCE = re.compile(r'"\$\{[\w.\[\]-]+\}"')
 
 
 def relative(path: str, base: str) -> str:
-    prefix = base.rstrip(os.sep) + os.sep
+    prefix = prefix_of(base)
     return (path.removeprefix(prefix) if path.startswith(prefix) else os.path.relpath(path, base)).replace(os.sep, "/")
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from tfrewrite.eks.provider_kinds import BY_NAME, BY_SOURCE
 from tfrewrite.eks.removed_apis import BODY_OF, RESOURCE_TYPES
@@ -15,6 +16,8 @@ from tfrewrite.terraform.survey import Survey, survey
 from tfrewrite.terraform.tree import Tree, is_within
 
 _DIRECTORIES_PER_WORKER = 100
+_KEPT_CHARACTERS = 8 << 20
+"""So much of what the survey reads, in each process, is kept for the jobs. The rest is read again."""
 
 
 class Discovery:
@@ -26,18 +29,23 @@ class Discovery:
         self.errors, self.notes = list[InputError](), list[tuple[str, str]]()
         self.groups = list[tuple[str, ...]]()
         """The directories of each job."""
-        self.contents: dict[str, int] = {}
-        """For each directory with work in it, a hash of its source files."""
+        self.surveys: dict[str, Survey] = {}
+        """Of each directory with work in it."""
+        self._room = _KEPT_CHARACTERS
         self._tree, self._scope, self._workers, self._meanwhile = tree, scope, workers, meanwhile
-        wanted, broken, left_out = self.contents, set(), []
-        for directory, declared, _, errors, contents in self._survey(list(scope.asked), sources_only=False):
-            reported = scope.reported(directory) if declared or errors else set()
-            left_out += [directory] if declared and not reported else []
-            if declared and reported:
-                wanted[directory] = contents
-            broken.update([directory] if errors else [])
-            # A file that is left out is still evidence, if there is anything to decide.
-            self.errors += [it for it in errors if (declared and reported) or os.path.realpath(it.path) in reported]
+        wanted, broken, left_out = self.surveys, set(), []
+        for found in self._survey(list(scope.asked), sources_only=False):
+            directory, declared, errors = found.directory, found.declared, found.errors
+            tree.soundness[directory] = not errors
+            if declared and scope.reports_any(directory):
+                wanted[directory] = found
+            elif declared:
+                left_out.append(directory)
+            if errors:
+                broken.add(directory)
+                reported = scope.reported(directory)
+                # A file that is left out is still evidence, if there is anything to decide.
+                self.errors += [it for it in errors if directory in wanted or os.path.realpath(it.path) in reported]
         if left_out and not wanted:
             self.notes.append((left_out[0], "nothing was checked: `exclude` or .gitignore leaves out all that matters"))
         if wanted:
@@ -47,25 +55,33 @@ class Discovery:
             self.groups = [tuple(sorted(group)) for group in groups if broken.isdisjoint(group)]
 
     def job(self, group: tuple[str, ...]) -> Job:
-        asked = [directory for directory in group if directory in self._scope.asked]
-        reported = frozenset[str]().union(*map(self._scope.reported, asked))
-        editable = frozenset[str]().union(*map(self._scope.editable, asked)) - self._links.read_only
-        settings: dict[str, list[Settings]] = {}
+        reported, editable, settings = set[str](), set[str](), dict[str, list[Settings]]()
+        all_settings = list[Settings]()
         for directory in group:
-            listing = self._tree.listing(directory)
-            own = self._scope.settings_for(directory)
-            for path in listing.real_paths(directory, listing.sources) if directory in asked or listing.links else ():
+            listing, own = self._tree.listing(directory), self._scope.settings_for(directory)
+            if directory in self._scope.asked:
+                wanted = self._scope.reported(directory)
+                reported |= wanted
+                editable |= self._scope.editable(directory, wanted)
+            elif not listing.links:
+                continue
+            all_settings += [own] if listing.sources and own not in all_settings else []
+            for path in listing.real_paths(directory, listing.sources):
                 settings.setdefault(path, []).append(own)
-        return Job(group, reported, editable, settings)
+        return Job(group, frozenset(reported), frozenset(editable - self._links.read_only), settings, all_settings)
 
     def _survey(self, directories: list[str], sources_only: bool) -> Iterator[Survey]:
         def look(directory: str) -> Survey:
-            found = survey(directory, self._tree.listing(directory), sources_only)
-            return found._replace(declared=frozenset(filter(_is_ours, found.declared)))
+            listing = self._tree.listing(directory)
+            _, declared, calls, errors, contents, texts = survey(directory, listing, sources_only)
+            ours = _ours(declared)
+            self._room -= sum(map(len, texts.values())) if ours else 0
+            is_kept = ours and self._room > 0 and not listing.links
+            return Survey(directory, ours, calls, errors, contents, texts if is_kept else {})
 
         workers = min(self._workers, len(directories) // _DIRECTORIES_PER_WORKER)
         for found in all_at_once(look, directories, workers, self._meanwhile):
-            self._tree.note_calls(found)
+            self._tree.note_calls(found.directory, found.calls)
             yield found
 
     def _survey_the_rest(self, wanted: Iterable[str], boundary: str | None) -> None:
@@ -77,6 +93,15 @@ class Discovery:
         list(self._survey(sorted(it for it in rest if self._tree.listing(it).files), sources_only=True))
 
 
+def _ours(declared: frozenset[tuple[str, str]]) -> frozenset[tuple[str, str]]:
+    ours = frozenset(filter(_is_ours, declared))
+    # A source address matters only as another name for a provider block.
+    if ours and not any(kind == "provider" for kind, _ in declared):
+        return frozenset(each for each in ours if each[0] != "source")
+    return ours
+
+
+@lru_cache(maxsize=1024)
 def _is_ours(declared: tuple[str, str]) -> bool:
     kind, name = declared
     if kind == "source":

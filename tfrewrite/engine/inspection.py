@@ -15,7 +15,7 @@ from tfrewrite.engine.silencing import Silencer
 from tfrewrite.hcl.edits import Edit
 from tfrewrite.rules.base import Context, Finding
 from tfrewrite.rules.registry import RULES
-from tfrewrite.rules.unreadable import findings_in_unreadable
+from tfrewrite.rules.unreadable import findings_in_unreadable, has_unreadable_parts
 from tfrewrite.terraform.files import CONFIGURATION
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.source import Origin, Source
@@ -48,15 +48,18 @@ class Inspection:
         self._job, self._views, self._silencer = job, views, silencer
         self.ignored = 0
         self.findings: dict[Key, Finding] = {}
-        settings = job.all_settings
+        contexts = [Context(view, self._is_ignored, job.all_settings[0].kubernetes_version) for view in views]
+        murky = set(filter(has_unreadable_parts, views))
         for rule in RULES.values():
-            if not any(each.runs(rule.name, rule.on_by_default) for each in settings):
+            if not any(each.runs(rule.name, rule.on_by_default) for each in job.all_settings):
                 continue
-            by_view = defaultdict[Key, dict[Module, Finding]](dict)
-            for view in views:
-                context = Context(view, self._is_ignored, settings[0].kubernetes_version)
-                for finding in chain(rule.check(context), findings_in_unreadable(rule, view)):
-                    by_view[Key(rule.name, finding.place.source.path, finding.subject)].setdefault(view, finding)
+            by_view: dict[Key, dict[Module, Finding]] = {}
+            for context in contexts:
+                view = context.module
+                found = rule.check(context)
+                for finding in chain(found, findings_in_unreadable(rule, view)) if view in murky else found:
+                    key = Key(rule.name, finding.place.source.path, finding.subject)
+                    by_view.setdefault(key, {}).setdefault(view, finding)
             if by_view:
                 self._keep({key: self._agree(found) for key, found in by_view.items()})
 

@@ -1,18 +1,21 @@
-"""What a file holds, by a full parse: its blocks, comments and declarations.
+"""What a file holds, by a full parse: its top-level items, and the comments between them.
 
-It is parsed one top-level item at a time, so that what an edit leaves alone is not parsed again.
+It is parsed one item at a time, so that what an edit leaves alone is not parsed again.
 """
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from tfrewrite.engine.documents import comments_in, documents_of, sources_of
-from tfrewrite.hcl.document import parse_document
+from tfrewrite.engine.documents import documents_of, sources_of
+from tfrewrite.hcl.document import find_comments
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.lexer import COMMENT, REPEATED
+from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
+from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.source import Source
@@ -22,15 +25,39 @@ _COMMENT = re.compile(COMMENT)
 _ENDS_ITS_LINE = re.compile(rf"(?:[ \t]|{COMMENT}{REPEATED}(?:\r?\n|\Z)")
 
 
+class Item(NamedTuple):
+    """A top-level block or attribute."""
+
+    words: Address
+    code: str
+    raw: str
+    """How the file spells `code`, offset for offset."""
+    locals: tuple[str, ...]
+
+    @property
+    def is_block(self) -> bool:
+        return self.words[-1] != "="
+
+
 class Inventory(NamedTuple):
-    blocks: list[tuple[Address, str]]
-    comments: Counter[str]
-    declared: set[Address]
+    items: list[Item]
+    gaps: list[str]
+    """What lies between the items."""
 
+    def without(self, shared: Counter[Item]) -> "Inventory":
+        left, items = shared.copy(), []
+        for item in self.items:
+            left[item] -= 1
+            items += [item] if left[item] < 0 else []
+        return Inventory(items, self.gaps)
 
-class _Item(NamedTuple):
-    comments: list[tuple[int, int]]
-    locals: list[Address]
+    def comments(self) -> Counter[str]:
+        comments = Counter(comment.rstrip() for gap in self.gaps for comment in _COMMENT.findall(gap))
+        comments.update(it.raw[start:end] for it in self.items for start, end in find_comments(it.code + "\n"))
+        return comments
+
+    def declared(self) -> set[Address]:
+        return {address for it in self.items for address in (it.words, *(("local", name) for name in it.locals))}
 
 
 def inventories_of(path: str, text: str) -> list[Inventory]:
@@ -48,33 +75,34 @@ def _take(text: str, has_templates: bool) -> list[Inventory]:
 
 
 def _take_one(source: Source) -> Inventory:
-    blocks, spans, declared = [], list[tuple[int, int]](), set[Address]()
-    text, at = source.text, source.start
+    items, gaps, attributes = list[Item](), list[str](), set[Address]()
+    text, raw, at = source.text, source.raw, source.start
     for header in source.headers:
         words, start, end = header
-        if not _ENDS_ITS_LINE.match(text, end, source.end) or (words[-1] == "=" and words in declared):
+        if not _ENDS_ITS_LINE.match(text, end, source.end) or words in attributes:
             raise HclSyntaxError("expected each item once, on lines of its own", text, start)
         code = text[start:end]
-        item = _known(source, header, code) or (_read_small if len(code) < CACHED_FILE_BYTES else _read_large)(code)
-        spans += [comment.span() for comment in _COMMENT.finditer(text, at, start)]
-        spans += [(start + begin, start + stop) for begin, stop in item.comments]
-        declared.update([words], item.locals)
-        blocks += [] if words[-1] == "=" else [(words, code)]
+        items.append(Item(words, code, code if raw is text else raw[start:end], _locals_of(source, header, code)))
+        attributes.update([] if items[-1].is_block else [words])
+        gaps.append(raw[at:start])
         at = end
-    spans += [comment.span() for comment in _COMMENT.finditer(text, at, source.end)]
-    return Inventory(blocks, Counter(source.raw[start:end].rstrip() for start, end in spans), declared)
+    return Inventory(items, [*gaps, raw[at : source.end]])
 
 
-def _known(source: Source, header: Header, code: str) -> _Item | None:
-    """A block that the rules have parsed, and that has nothing to list, is not parsed again."""
-    is_plain = header.words != ("locals",) and not _COMMENT.search(code)
-    return _Item([], []) if is_plain and source.has_parsed(header) else None
+def _locals_of(source: Source, header: Header, code: str) -> tuple[str, ...]:
+    """Parses the item, unless the rules have."""
+    if source.has_parsed(header):
+        return _local_names([source.item(header)])
+    return (_read_small if len(code) < CACHED_FILE_BYTES else _read_large)(code)
 
 
-def _read(code: str) -> _Item:
-    document = parse_document(code + "\n")
-    names = [attribute.name for block in document.body.blocks("locals") for attribute in block.body.attributes()]
-    return _Item(comments_in(document), [("local", str(name)) for name in names])
+def _read(code: str) -> tuple[str, ...]:
+    return _local_names(parse(code + "\n").items)
+
+
+def _local_names(items: Iterable[object]) -> tuple[str, ...]:
+    blocks = [item for item in items if isinstance(item, Block) and item.type == "locals"]
+    return tuple(str(attribute.name) for block in blocks for attribute in block.body.attributes())
 
 
 _take_small, _take_large = lru_cache(maxsize=128)(_take), lru_cache(maxsize=2)(_take)

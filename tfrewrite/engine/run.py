@@ -102,11 +102,13 @@ class Run:
         copies = Copies(base)
 
         def work(group: tuple[str, ...]) -> Outcome:
-            job, draft = self._found.job(group), workspace.draft()
-            signature = signature_of(job, self._found.contents.get(group[0]), draft)
+            job, seen = self._found.job(group), self._found.surveys.get(group[0])
+            draft = workspace.draft(seen.texts if seen else {})
+            signature = signature_of(job, seen.contents, draft) if seen else None
             if (outcome := copies.recall(signature, job)) is None:
                 outcome = do_job(job, draft, self._mode, base, self._with_replacements)
                 copies.keep(signature, outcome, draft)
+            draft.discard()
             return outcome
 
         def died(group: tuple[str, ...]) -> Outcome:

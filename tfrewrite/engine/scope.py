@@ -22,6 +22,7 @@ class Scope:
         self.asked: dict[str, list[str]] = {}
         """For each directory with Terraform in it, the given paths that cover it, or that name a file of it."""
         self._tree, self._boundary, self._exclusion = tree, boundary, Exclusion(tree)
+        self._whole: dict[str, bool] = {}
         for path in paths:
             # An unset shell variable must not mean the working directory.
             if path and os.path.lexists(os.path.join(base, path)):
@@ -40,10 +41,13 @@ class Scope:
             return set(listing.real_paths(directory, listing.sources))
         return self._included(directory, self._named_files(directory))
 
-    def editable(self, directory: str) -> set[str]:
+    def reports_any(self, directory: str) -> bool:
+        return self._takes_all(directory) or bool(self.reported(directory))
+
+    def editable(self, directory: str, reported: set[str]) -> set[str]:
         """A fix for a named file may edit the other files of its module, but never leaves its repository."""
         if self._takes_all(directory) and not self._tree.listing(directory).links:
-            return self.reported(directory)
+            return reported
         others = dict.fromkeys(self._tree.listing(directory).sources, min(self.asked[directory], key=len))
         limit = self._boundary or self._tree.repository_of(directory)
         paths = self._included(directory, others | self._named_files(directory))
@@ -69,9 +73,11 @@ class Scope:
             self.notes.append((named, "no Terraform files found" if is_directory else "not a Terraform file"))
 
     def _takes_all(self, directory: str) -> bool:
-        top = self._top(directory)
-        is_whole = any(is_within(directory, named) for named in self.asked[directory])
-        return is_whole and self._exclusion.has_no_patterns(directory, top, self.settings_for(directory))
+        if directory not in self._whole:
+            top, settings = self._top(directory), self.settings_for(directory)
+            is_whole = any(is_within(directory, named) for named in self.asked[directory])
+            self._whole[directory] = is_whole and self._exclusion.has_no_patterns(directory, top, settings)
+        return self._whole[directory]
 
     def _named_files(self, directory: str) -> dict[str, str]:
         """Each file that was asked for, with the nearest of the given paths that covers it."""

@@ -1,12 +1,12 @@
 """Checks a result before it is shown or written. A failure is our bug, never the user's."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
 
 from tfrewrite.engine.inventory import Inventory, inventories_of
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.hcl.outline import outline
+from tfrewrite.hcl.outline import outline_inside
 from tfrewrite.terraform.files import MAX_FILE_BYTES, InputError
 from tfrewrite.terraform.module import Address, Module
 from tfrewrite.terraform.references import readers, spell
@@ -35,22 +35,23 @@ def verify(path: str, before: str, after: str, views: list[Module]) -> None:
         raise VerificationError("the byte order mark changed", path)
     affected = [view for view in views if any(source.path == path for source in view.sources)]
     for was, now in zip(old, new, strict=True):
-        if not was.comments <= now.comments:
+        unchanged = Counter(was.items) & Counter(now.items)
+        was, now = was.without(unchanged), now.without(unchanged)
+        if not was.comments() <= now.comments():
             raise VerificationError("a comment would be lost", path)
         if refused := _refused_by_hcl2(was, now):
             raise VerificationError(f"python-hcl2 cannot read the new `{' '.join(refused)}` block", path)
-        for address in (address for address in was.declared - now.declared if len(address) > 1):
+        for address in (address for address in was.declared() - now.declared() if len(address) > 1):
             if any(not view.is_declared(address) and readers(view, address) for view in affected):
                 raise VerificationError(f"{spell(address)} would be gone but still read", path)
 
 
 def _refused_by_hcl2(old: Inventory, new: Inventory) -> Address | None:
     """python-hcl2 must read each changed block, unless it could not read what the block was before."""
-    unchanged = set(old.blocks).intersection(new.blocks)
     earlier, later = defaultdict[Address, list[str]](list), defaultdict[Address, list[str]](list)
-    for changed, blocks in ((earlier, old.blocks), (later, new.blocks)):
-        for address, text in (block for block in blocks if block not in unchanged):
-            changed[address].append(text)
+    for changed, inventory in ((earlier, old), (later, new)):
+        for block in (item for item in inventory.items if item.is_block):
+            changed[block.words].append(block.code)
     for address, texts in later.items():
         for ordinal, text in enumerate(texts):
             # Blocks keep their order, but one that was removed leaves it open which of its namesakes this was.
@@ -69,7 +70,7 @@ def _abridged(block: str, origins: list[str]) -> str:
 
 
 def _items(block: str) -> list[str]:
-    return [block[start:end] for _, start, end in outline(block, block.index("{") + 1, len(block) - 1)]
+    return [block[start:end] for _, start, end in outline_inside(block)]
 
 
 @lru_cache(maxsize=512)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tfrewrite.hcl.document import comment_spans
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.hcl.lexer import CLOSES, COMMENT, OPENS, REPEATED, Token, tokenize
-from tfrewrite.hcl.outline import outline
+from tfrewrite.hcl.outline import Header
 
 _REST_OF_LINE = re.compile(rf"(?:[ \t]|/\*(?s:.*?)\*/{REPEATED}(,?)(?:[ \t]|{COMMENT}{REPEATED}(?:\r?\n|\Z)")
 _SPACES = re.compile(r"[ \t]*")
@@ -17,10 +17,8 @@ _BLANK_LINES = re.compile(rf"(?:[ \t]*+\r?\n{REPEATED}")
 _FIRST_INDENT = re.compile(rf"\{{[ \t]*+\r?\n{_BLANK_LINES.pattern}([ \t]++)[^\s}}]")
 _START, _END = itemgetter(1), itemgetter(2)
 
-# Separate calls to the writer mostly concern one text.
-_outline = lru_cache(maxsize=4)(outline)
 
-
+# Separate calls to the writer mostly concern one block.
 @lru_cache(maxsize=4)
 def _scan(text: str, start: int, end: int) -> tuple[list[Token], list[tuple[int, int]]]:
     tokens = [token for token in tokenize(text, start, end) if token[0] != "NEWLINE"]
@@ -34,6 +32,7 @@ class Source(NamedTuple):
     raw: str
     start: int
     end: int
+    headers: list[Header]
 
 
 class Lines(NamedTuple):
@@ -49,9 +48,8 @@ class Layout:
 
     def __init__(self, source: Source, start: int, end: int) -> None:
         self._source = source
-        self.text, self.raw, self.start, self.end = source
+        self.text, self.raw, self.start, self.end, headers = source
         self.start += self.start == 0 and self.text.startswith(BOM)
-        headers = _outline(self.text, source.start, source.end)
         first, last = bisect_right(headers, start, key=_END), bisect_left(headers, end, key=_START)
         self._first: Token = ("ITEM", *headers[first - 1][1:]) if first else ("EDGE", self.start, self.start)
         self._last: Token = ("ITEM", *headers[last][1:]) if last < len(headers) else ("EDGE", self.end, self.end)

@@ -5,6 +5,7 @@ Anything that the outline does not expect goes to the parser, which gives the bl
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
 
@@ -39,17 +40,39 @@ def outline(text: str, start: int = 0, end: int | None = None) -> list[Header]:
     return _from_parser(text, start, end) if headers is None else headers
 
 
+def outline_inside(block: str) -> list[Header]:
+    """The items in the body of one block."""
+    return outline(block, next(end for kind, _, end in tokenize(block) if kind == "LBRACE"), len(block) - 1)
+
+
+def may_have_block(text: str, words: tuple[str, ...]) -> bool:
+    """Whether a top-level block may have this type and these first labels. Much quicker than an outline."""
+    for label in words[1:]:
+        # A label can be spelt with escapes.
+        if label not in text and "\\" not in text and "{" not in label:
+            return False
+    at = text.find(words[0]) if words else -1
+    return at >= 0 and _block_type(words[0]).search(text, at) is not None
+
+
+@lru_cache(maxsize=32)
+def _block_type(word: str) -> re.Pattern[str]:
+    """The word where it is neither inside a line's text nor an attribute's name."""
+    word = re.escape(word)
+    return re.compile(rf"{word}(?<![^\s/{BOM}]{word})(?<![^\s/{BOM}] {word})(?![\w.-]|[ \t]*+=)")
+
+
 def _scan(text: str, at: int, end: int) -> list[Header] | None:
     headers = list[Header]()
     # A file that outlasts either count has more tokens than the parser takes, and is left to it to refuse.
     budget = repeat(None, MAX_TOKENS)
     while len(headers) <= MAX_TOKENS // 4 and (match := _HEADER.match(text, at, end)):
-        if match[1] is None:
+        if (head := match[1]) is None:
             return headers
-        skip = _skip_body if match[1][-1] == "{" else _skip_value
+        skip = _skip_body if head[-1] == "{" else _skip_value
         if (stop := skip(text, match.end(), end, budget)) is None:
             return None
-        headers.append(Header(tuple(_WORD.findall(match[1])), match.start(1), stop))
+        headers.append(Header(tuple(_WORD.findall(head)), match.start(1), stop))
         at = stop
     return None
 

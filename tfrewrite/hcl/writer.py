@@ -13,6 +13,7 @@ from tfrewrite.hcl.entries import Entry, render_inline, render_lines
 from tfrewrite.hcl.layout import Layout, Source
 from tfrewrite.hcl.lexer import ENDS_OPERAND
 from tfrewrite.hcl.nodes import Block, Body, Container, Node
+from tfrewrite.hcl.outline import Header, outline
 
 _WORD_CHARACTER = re.compile(r"[\w-]")
 _PLAIN_KEY = re.compile(r'[\w-]+\Z|["(]')
@@ -21,8 +22,16 @@ _PLAIN_KEY = re.compile(r'[\w-]+\Z|["(]')
 class Writer:
     """`text[start:end]` is a whole file. Comments are copied from `raw`, which has the same offsets."""
 
-    def __init__(self, text: str, start: int = 0, end: int | None = None, raw: str | None = None) -> None:
-        self._source = Source(text, text if raw is None else raw, start, len(text) if end is None else end)
+    def __init__(
+        self,
+        text: str,
+        start: int = 0,
+        end: int | None = None,
+        raw: str | None = None,
+        headers: list[Header] | None = None,
+    ) -> None:
+        end = len(text) if end is None else end
+        self._source = Source(text, text if raw is None else raw, start, end, headers or outline(text, start, end))
 
     def replace(self, node: Node, code: str) -> list[Edit]:
         """Put one line of code in the place of an expression."""

@@ -19,6 +19,8 @@ class Difference(NamedTuple):
 
 def differences(old: list[str], new: list[str]) -> Iterator[Difference]:
     for (old_from, new_from), (old_to, new_to) in pairwise([(-1, -1), *_anchors(old, new), (len(old), len(new))]):
+        if old_to == old_from + 1 and new_to == new_from + 1:
+            continue
         gap = _narrowed(old, new, range(old_from + 1, old_to), range(new_from + 1, new_to))
         if not gap.old or not gap.new:
             yield from [gap] if gap.old or gap.new else []

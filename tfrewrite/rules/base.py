@@ -31,7 +31,7 @@ class Finding(NamedTuple):
         return "none" if "none" in levels else "unsafe" if levels else "safe"
 
     def with_risks(self, *risks: Risk) -> "Finding":
-        return self._replace(risks=(*self.risks, *risks))
+        return self._replace(risks=(*self.risks, *risks)) if risks else self
 
 
 class Context(NamedTuple):

@@ -27,6 +27,7 @@ from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.values import Change, Section, Value
 
 _WANTED = {("resource", name) for name in (*BODY_OF, *RESOURCE_TYPES)} | {("data", "kubernetes_ingress")}
+_WANTED_TYPE = re.compile(rf"(?:{'|'.join(sorted(name for _, name in _WANTED))})\b")
 _NO_SUCCESSOR = "Enforce the same policy another way, and then delete this"
 
 
@@ -57,7 +58,7 @@ def _suspects(module: Module) -> list[Address]:
     """The blocks that are worth parsing."""
     found: dict[Address, None] = {}
     for source in module.sources:
-        if "kube" not in source.text or _WANTED.isdisjoint(source.block_headers):
+        if not source.matches(_WANTED_TYPE) or _WANTED.isdisjoint(source.block_headers):
             continue
         for words in sorted(_WANTED.intersection(source.block_headers)):
             for header in source.block_headers[words]:

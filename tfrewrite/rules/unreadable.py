@@ -15,13 +15,14 @@ _COMMENT_LINE = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 _ABOUT_KUBERNETES = re.compile(r"kube|helm|k8s|eks", re.IGNORECASE)
 
 
+def has_unreadable_parts(module: Module) -> bool:
+    return bool(_parts_of(module) or (module.surroundings and module.surroundings.unread))
+
+
 def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
-    parts = module.remember("unreadable parts", lambda: list(_unreadable_parts(module)))
-    if not parts and not module.surroundings:
-        return
     remedy = f"See `tfrewrite explain {rule.name}` for the change to make."
     message = rule.summary[0].lower() + rule.summary[1:]
-    for block, subject, value, behind in parts:
+    for block, subject, value, behind in _parts_of(module):
         if rule.shows_in(_COMMENT_LINE.sub("", behind)):
             yield Finding(
                 block, subject, value, message, remedy, risks=[reasons.UNFOLLOWABLE.at("it is not a plain object")]
@@ -34,6 +35,10 @@ def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
             yield finding
         elif text is None and rule.name == "static-token" and _ABOUT_KUBERNETES.search(template.label + place.text):
             yield finding._replace(message="this template seems to configure Kubernetes, and its text cannot be found")
+
+
+def _parts_of(module: Module) -> list[tuple[Section, object, Value, str]]:
+    return module.remember("unreadable parts", lambda: list(_unreadable_parts(module)))
 
 
 def _unreadable_parts(module: Module) -> Iterator[tuple[Section, object, Value, str]]:

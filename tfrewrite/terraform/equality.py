@@ -1,6 +1,5 @@
 """Whether two expressions provably have the same value."""
 
-import hashlib
 from collections.abc import Callable
 
 from tfrewrite.hcl import nodes
@@ -27,6 +26,8 @@ class _Fingerprints:
     def __init__(self, alias: Alias) -> None:
         self._alias = alias
         self._known: dict[Value, str] = {}
+        self._long: dict[str, str] = {}
+        """Long spellings are numbered, or locals that each read the last twice would double in length."""
 
     def of(self, value: Value, depth: int) -> str:
         if value not in self._known:
@@ -35,8 +36,11 @@ class _Fingerprints:
             leaf = resolve(value, into_modules=True)
             if depth < _MAX_DEPTH and not leaf.stuck:
                 text = self._of_leaf(leaf, depth + 1)
-                self._known[value] = text if len(text) < 500 else hashlib.sha256(text.encode()).hexdigest()
+                self._known[value] = text if len(text) < 500 else self._short(text)
         return self._known[value]
+
+    def _short(self, text: str) -> str:
+        return self._long.setdefault(text, f"@{len(self._long)}")
 
     def _of_leaf(self, leaf: Leaf, depth: int) -> str:
         value, node = leaf.value, leaf.value.node

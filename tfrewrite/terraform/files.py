@@ -19,16 +19,7 @@ PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.te
 ATLANTIS = ("atlantis.yaml", "atlantis.yml")
 TERRAGRUNT_JSON = "terragrunt.hcl.json"
 CONFIG_FILE = "tfrewrite.toml"
-_OF_INTEREST = (
-    *CONFIGURATION,
-    *VARIABLES,
-    *TESTS,
-    ".hcl",
-    *PIPELINE_TEMPLATES,
-    *ATLANTIS,
-    TERRAGRUNT_JSON,
-    CONFIG_FILE,
-)
+_ALSO_OF_INTEREST = (*VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, TERRAGRUNT_JSON, CONFIG_FILE)
 
 # Not blocking, or opening a FIFO would wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -68,8 +59,13 @@ class Listing(NamedTuple):
         return [name for name in self.files if name.endswith(suffixes)]
 
     def real_paths(self, directory: str, names: Iterable[str]) -> list[str]:
-        prefix = os.path.join(directory, "")
-        return [self.links.get(name) or prefix + name for name in names]
+        prefix, links = prefix_of(directory), self.links
+        return [links.get(name) or prefix + name for name in names] if links else [prefix + name for name in names]
+
+
+def prefix_of(directory: str) -> str:
+    """What a name is appended to. `os.path.join` takes several times as long, for each file."""
+    return directory.rstrip(os.sep) + os.sep
 
 
 def is_other_hcl(name: str) -> bool:
@@ -78,7 +74,7 @@ def is_other_hcl(name: str) -> bool:
 
 
 def list_directory(directory: str) -> Listing:
-    files, links, directories, hidden = [], {}, [], []
+    sources, others, links, directories, hidden = list[str](), list[str](), {}, [], []
     try:
         with os.scandir(directory) as entries:
             for entry in entries:
@@ -87,17 +83,18 @@ def list_directory(directory: str) -> Listing:
                     hidden.append(name)
                 elif entry.is_dir(follow_symlinks=False):
                     directories.append(name)
-                elif name.endswith(_OF_INTEREST):
+                elif (is_configuration := name.endswith(CONFIGURATION)) or name.endswith(_ALSO_OF_INTEREST):
                     if entry.is_symlink():
                         if os.path.isdir(entry.path):
                             continue
                         links[name] = os.path.realpath(entry.path)
-                    files.append(name)
+                    (sources if is_configuration or is_other_hcl(name) else others).append(name)
     except OSError as error:
         raise InputError(directory, f"cannot be read: {error.strerror}") from None
-    files.sort()
-    sources = [name for name in files if name.endswith(CONFIGURATION) or is_other_hcl(name)]
-    return Listing(tuple(files), tuple(sources), links, tuple(sorted(directories)), tuple(hidden))
+    sources.sort()
+    directories.sort()
+    files = tuple(sorted(sources + others))
+    return Listing(files, tuple(sources) if others else files, links, tuple(directories), tuple(hidden))
 
 
 def read_bytes(path: str) -> bytes:

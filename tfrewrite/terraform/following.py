@@ -69,12 +69,19 @@ def follow(start: Value | Leaf, *, into_modules: bool = False, branching: bool =
     """Through parentheses, "${...}", locals, indexes and, if `branching`, conditionals, `try`, `one` and the like."""
     if isinstance(start, Value) and _is_plainly_a_leaf(start, into_modules):
         return [Leaf(start, (), (start,))]
-    pending = [start if isinstance(start, Leaf) else Leaf(start)]
+    if isinstance(start, Leaf):
+        return _follow(start, into_modules, branching)
+    key = start, into_modules, branching
+    return start.module.remember(key, lambda: _follow(Leaf(start), into_modules, branching)).copy()
+
+
+def _follow(start: Leaf, into_modules: bool, branching: bool) -> list[Leaf]:
+    pending = [start]
     leaves, seen = list[Leaf](), set[tuple[Value, tuple[Key, ...]]]()
     while pending:
         leaf = pending.pop()
         if not leaf.keys:
-            leaf = leaf._replace(sites=(*leaf.sites, leaf.value))
+            leaf = Leaf(leaf.value, (), (*leaf.sites, leaf.value), leaf.route, leaf.wrappers, leaf.stuck)
         if leaf.stuck or len(seen) > _MAX_STEPS or len(leaf.sites) > 10 * MAX_LOCALS_IN_A_ROW:
             leaves.append(leaf._replace(stuck=True))
         # Branches that meet again are followed once, or 60 locals could make 2**60 leaves.

@@ -18,6 +18,7 @@ from tfrewrite.terraform.terragrunt import Unit
 from tfrewrite.terraform.values import Layer, Section, Setting, Value
 
 if TYPE_CHECKING:
+    from tfrewrite.terraform.references import Reference
     from tfrewrite.terraform.workspace import Workspace
 
 T = TypeVar("T")
@@ -62,9 +63,16 @@ class Module:
         self.sources = sorted(sources, key=lambda source: source.is_override)
         self.is_tofu, self.call = is_tofu, call
         """The `module` block, when this is one instance of a child, seen from its caller."""
+        self.references: dict[Value, Reference | None] = {}
+        """What `as_reference` has found, which is asked too often for `remember`."""
         self._memo: dict[Hashable, Any] = {}
         self._declarations: dict[Address, Section | None] = {}
         self._indexes: dict[Address, dict[Address, list[tuple[Source, Header]]]] = {}
+        workspace.note(self)
+
+    def discard(self) -> None:
+        """Break its cycles, so that it is freed at once. Finding them costs the collector 4% of a run."""
+        self.__dict__.clear()
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A module never changes, so anything worked out about it can be kept with it."""
@@ -190,7 +198,7 @@ class Module:
         if found is None:
             found = self._indexes[words] = {}
             for source in self.sources:
-                for header in source.block_headers.get(words, ()) if words[0] in source.text else ():
+                for header in source.find_blocks(words):
                     found.setdefault(header.words, []).append((source, header))
         return found
 

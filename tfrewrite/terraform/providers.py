@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import HclSyntaxError
-from tfrewrite.hcl.outline import outline
+from tfrewrite.hcl.outline import outline_inside
 from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import LOCK_FILE
 from tfrewrite.terraform.module import Module
@@ -109,14 +109,21 @@ def _requirements_of(module: Module) -> dict[str, Requirement]:
         found: dict[str, Requirement] = {}
         for source, header in module.headers("terraform"):
             try:
-                # The rest of the block, such as a backend's key, differs even between copies of a module.
-                for words, start, end in outline(source.text, source.body_start(header), header.end - 1):
-                    found |= _requirements(source.text[start:end]) if words[0] == "required_providers" else {}
+                found |= _requirements_in(source.text[header.start : header.end])
             except HclSyntaxError:
                 source.item(header)  # Raises the same error, with its place.
         return found
 
     return module.remember("requirements", find)
+
+
+@lru_cache(maxsize=256)
+def _requirements_in(block: str) -> dict[str, Requirement]:
+    """The rest of a `terraform` block, such as a backend's key, differs even between copies of a module."""
+    found: dict[str, Requirement] = {}
+    for words, start, end in outline_inside(block):
+        found |= _requirements(block[start:end]) if words[0] == "required_providers" else {}
+    return found
 
 
 @lru_cache(maxsize=256)

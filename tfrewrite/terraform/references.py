@@ -74,6 +74,15 @@ def keys_of(value: Value, steps: Iterable[nodes.Step]) -> tuple[Key, ...]:
 
 def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | None:
     """The reference that a traversal makes, with any `further` steps that are taken from its result."""
+    if further:
+        return _reference(value, further)
+    known = value.module.references
+    if value not in known:
+        known[value] = _reference(value, further)
+    return known[value]
+
+
+def _reference(value: Value, further: tuple[Key, ...]) -> Reference | None:
     node = value.node
     address, used = _address_of(node) if isinstance(node, nodes.Traversal) else ((), 0)
     if not address or not isinstance(node, nodes.Traversal):

@@ -2,15 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
 from tfrewrite.hcl.errors import BOM, HclSyntaxError
-from tfrewrite.hcl.lexer import REPEATED, tokenize
+from tfrewrite.hcl.lexer import REPEATED
 from tfrewrite.hcl.nodes import Attribute, Block
-from tfrewrite.hcl.outline import Header, outline
+from tfrewrite.hcl.outline import Header, may_have_block, outline
 from tfrewrite.hcl.parser import parse
 from tfrewrite.hcl.writer import Writer
 from tfrewrite.terraform.files import VARIABLES, InputError
@@ -39,17 +39,44 @@ class Origin(Enum):
 
 
 class _Syntax:
+    """What has been worked out about a text. All the files that hold it share one."""
+
     def __init__(self, text: str, start: int, end: int) -> None:
-        self.headers = outline(text, start, end)
+        self._text, self._start, self._end = text, start, end
         self.parsed: dict[int, Attribute | Block] = {}
-        self.by_words: dict[tuple[str, ...], list[Header]] = {}
+        self.found: dict[tuple[str, ...], Sequence[Header]] = {}
+        self.matches: dict[re.Pattern[str], bool] = {}
+
+    @lazy
+    def headers(self) -> list[Header]:
+        return outline(self._text, self._start, self._end)
+
+    @lazy
+    def by_words(self) -> dict[tuple[str, ...], list[Header]]:
+        found: dict[tuple[str, ...], list[Header]] = {}
         for header in self.headers:
-            if header.words[-1] != "=":
-                for words in {header.words[:1], header.words[:2]}:
-                    self.by_words.setdefault(words, []).append(header)
+            words = header.words
+            if words[-1] != "=":
+                found.setdefault(words[:1], []).append(header)
+                if len(words) > 1:
+                    found.setdefault(words[:2], []).append(header)
+        return found
 
 
-_cached_syntax = lru_cache(maxsize=2048)(_Syntax)
+_cached_syntax = lru_cache(maxsize=1024)(_Syntax)
+
+
+def _parse_item(text: str, start: int, end: int) -> Attribute | Block:
+    """A block before the first difference between two texts, as before an edit, is parsed once."""
+    known = _place_for(start, text[start:end]) if end - start < CACHED_FILE_BYTES else []
+    if not known:
+        known.append(parse(text, start, end).items[0])
+    return known[0]
+
+
+@lru_cache(maxsize=256)
+def _place_for(start: int, code: str) -> list[Attribute | Block]:
+    return []
 
 
 @dataclass(eq=False)
@@ -94,11 +121,21 @@ class Source:
 
     @property
     def headers(self) -> list[Header]:
-        return self._syntax.headers
+        try:
+            return self._syntax.headers
+        except HclSyntaxError as error:
+            raise self.error(error) from None
 
     @lazy
     def writer(self) -> Writer:
-        return Writer(self.text, self.start, self.end, self.raw)
+        return Writer(self.text, self.start, self.end, self.raw, self.headers)
+
+    def matches(self, pattern: re.Pattern[str]) -> bool:
+        """Whether the pattern is anywhere in its file. Copies of the file share the answer."""
+        known = self._syntax.matches
+        if pattern not in known:
+            known[pattern] = pattern.search(self.text) is not None
+        return known[pattern]
 
     def mentions(self, word: str, header: Header | None = None) -> bool:
         span = header or self
@@ -107,7 +144,15 @@ class Source:
     @lazy
     def block_headers(self) -> dict[tuple[str, ...], list[Header]]:
         """The top-level blocks by type, and by type and first label."""
-        return self._syntax.by_words
+        return self._syntax.by_words if self.headers else {}
+
+    def find_blocks(self, words: tuple[str, ...]) -> Sequence[Header]:
+        """As `block_headers`, but a file that plainly has no such block is not outlined."""
+        found = self._syntax.found.get(words)
+        if found is None:
+            may_have = may_have_block(self.text, words)
+            found = self._syntax.found[words] = self.block_headers.get(words, ()) if may_have else ()
+        return found
 
     def header_at(self, offset: int) -> Header:
         """The top-level block or attribute that an offset is in."""
@@ -119,14 +164,10 @@ class Source:
             # A heredoc is closed by the line break after it.
             end = self.text.find("\n", header.end, self.end) + 1 if header.words[-1] == "=" else header.end
             try:
-                parsed[header.start] = parse(self.text, header.start, end or self.end).items[0]
+                parsed[header.start] = _parse_item(self.text, header.start, end or self.end)
             except HclSyntaxError as error:
                 raise self.error(error) from None
         return parsed[header.start]
-
-    def body_start(self, header: Header) -> int:
-        """Just inside a block's opening brace."""
-        return next(end for kind, _, end in tokenize(self.text, header.start, header.end) if kind == "LBRACE")
 
     def has_parsed(self, header: Header) -> bool:
         return header.start in self._syntax.parsed
@@ -151,7 +192,4 @@ class Source:
 
     @lazy
     def _syntax(self) -> _Syntax:
-        try:
-            return (_cached_syntax if len(self.text) < CACHED_FILE_BYTES else _Syntax)(self.text, self.start, self.end)
-        except HclSyntaxError as error:
-            raise self.error(error) from None
+        return (_cached_syntax if len(self.text) < CACHED_FILE_BYTES else _Syntax)(self.text, self.start, self.end)

@@ -6,19 +6,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.hcl.errors import HclSyntaxError
-from tfrewrite.hcl.outline import outline
-from tfrewrite.terraform.files import InputError, Listing, decode, read_bytes
+from tfrewrite.terraform.files import InputError, Listing, decode, prefix_of, read_bytes
+from tfrewrite.terraform.slips import require_no_slip
 
 CACHED_FILE_BYTES = 16 << 10
 """Environments are mostly copies of each other, so what was learnt of a small file is kept by its content."""
 
 _GAP = rb"(?:\s|/\*[^*]{0,200}\*/){0,200}"
 _SOURCE = re.compile(rb'source"?%s[=:]%s\(?"([^"\n]{0,2000})"' % (_GAP, _GAP))
-_PROVIDER = re.compile(rb'provider(?:\s|/\*(?s:.{0,2000}?)\*/){0,200}"?([\w-]+)')
+_PROVIDER = re.compile(rb'provider(?![\w-])(?:\s|/\*(?s:.{0,2000}?)\*/){0,200}"?([\w-]+)')
 _KUBERNETES_TYPE = re.compile(rb"kube(?:rnetes|ctl)_\w+")
-_LACKS_A_VALUE = re.compile(rb" =[ \t]*+[\r\n}]| =[ \t]++=")
-_ONLY_COMMENTS = re.compile(rb"\s*+(?:(?:#|//)[^\n]*+\s*+)*(?:\*/\s*+)?")
-_NO_MARKS = bytes(set(range(256)) - set(b'{}[]()"<'))
 _GENERATE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+generate\b", re.MULTILINE)
 
 
@@ -32,6 +29,8 @@ class Survey(NamedTuple):
     errors: list[InputError]
     contents: int
     """The same for directories whose source files hold the same bytes."""
+    texts: dict[str, str]
+    """Its Terraform files, by path."""
 
 
 def local_source(directory: str, source: str) -> str | None:
@@ -57,30 +56,33 @@ def may_call_a_folder(block: str) -> bool:
     return any(_names_a_folder(source) for _, source in _sources(block.encode()))
 
 
+@lru_cache(maxsize=1024)
 def _names_a_folder(source: str) -> bool:
     return source.startswith((".", "/")) or folder_in_git(source) is not None
 
 
 def survey(directory: str, listing: Listing, sources_only: bool = False) -> Survey:
-    declared, errors, hashes = set[tuple[str, str]](), [], []
-    prefix = os.path.join(directory, "")
+    declared, errors, hashes, texts = set[tuple[str, str]](), [], [], {}
+    prefix = prefix_of(directory)
     for name in listing.sources:
-        is_configuration = not name.endswith(".hcl")
+        path, is_configuration = prefix + name, not name.endswith(".hcl")
         try:
-            data = read_bytes(prefix + name) if is_configuration or not sources_only else b""
+            data = read_bytes(path) if is_configuration or not sources_only else b""
             hashes.append(hash(data))
             if sources_only:
                 declared |= _sources(data.replace(b"\0", b""))
             elif is_configuration:
-                declared |= (_cached_look if len(data) < CACHED_FILE_BYTES else _look)(data, name.endswith(".json"))
+                look = _cached_look if len(data) < CACHED_FILE_BYTES else _look
+                texts[path], found = look(data, name.endswith(".json"))
+                declared |= found
             elif (generates := _GENERATE.search(data.replace(b"\0", b""))) or name == "terragrunt.hcl":
                 _look(data, False)
                 declared.update([("generate", "")] if generates else [])
         except InputError as error:
-            errors.append(error.in_file(prefix + name))
-            declared |= _sources_of_broken(prefix + name) if is_configuration else set()
+            errors.append(error.in_file(path))
+            declared |= _sources_of_broken(path) if is_configuration else set()
     calls = [source for kind, source in declared if kind == "source" and _names_a_folder(source)]
-    return Survey(directory, frozenset(declared), tuple(calls), errors, hash(tuple(hashes)))
+    return Survey(directory, frozenset(declared), tuple(calls), errors, hash(tuple(hashes)), texts)
 
 
 def _sources(data: bytes) -> set[tuple[str, str]]:
@@ -95,38 +97,23 @@ def _sources_of_broken(path: str) -> set[tuple[str, str]]:
         return set()
 
 
-def _look(data: bytes, is_json: bool) -> frozenset[tuple[str, str]]:
-    """Raises InputError if the file is plainly broken."""
-    text, declared, marks = decode("", data), _sources(data), data.translate(None, _NO_MARKS)
+def _look(data: bytes, is_json: bool) -> tuple[str, frozenset[tuple[str, str]]]:
+    """A file's text, and what it seems to declare. Raises InputError if the file is plainly broken."""
+    text, declared = decode("", data), _sources(data)
     try:
         if is_json:
             from tfrewrite.terraform.json_syntax import translate
 
             data = translate(text).text.encode(errors="replace")
-        elif _looks_mistyped(data, marks):
-            from tfrewrite.hcl.parser import parse
-
-            parse(text)
-        elif not _looks_closed(data, marks):
-            outline(text)
+        else:
+            require_no_slip(data, text)
     except HclSyntaxError as error:
         raise InputError.from_syntax("", error) from None
-    declared.update([("provider", label.decode()) for label in _PROVIDER.findall(data)])
-    declared.update([("type", name.decode()) for name in _KUBERNETES_TYPE.findall(data)])
-    return frozenset(declared)
+    if (at := data.find(b"provider")) >= 0:
+        declared.update([("provider", label.decode()) for label in _PROVIDER.findall(data, at)])
+    if (at := data.find(b"kube")) >= 0:
+        declared.update([("type", name.decode()) for name in _KUBERNETES_TYPE.findall(data, at)])
+    return text, frozenset(declared)
 
 
-def _looks_mistyped(data: bytes, marks: bytes) -> bool:
-    """Only a sign: the parser decides."""
-    is_open = marks.count(b"[") > marks.count(b"]") or marks.count(b"(") > marks.count(b")")
-    return is_open or bool(_LACKS_A_VALUE.search(data))
-
-
-def _looks_closed(data: bytes, marks: bytes) -> bool:
-    """Counting is much quicker than an outline, and a file that was cut short or mangled seldom adds up."""
-    is_even = marks.count(b"{") == marks.count(b"}") and marks.count(b'"') % 2 == 0
-    ends_well = _ONLY_COMMENTS.fullmatch(data, data.rfind(b"}") + 1)
-    return is_even and bool(ends_well) and b"<<" not in marks and data.rfind(b"/*") <= data.rfind(b"*/")
-
-
-_cached_look = lru_cache(maxsize=4096)(_look)
+_cached_look = lru_cache(maxsize=2048)(_look)

@@ -2,25 +2,27 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from tfrewrite.terraform.files import (
     ATLANTIS,
     CONFIGURATION,
     TERRAGRUNT_JSON,
+    TOFU,
     InputError,
     Listing,
     is_other_hcl,
     list_directory,
+    prefix_of,
 )
-from tfrewrite.terraform.survey import Survey, folder_in_git, local_source
+from tfrewrite.terraform.survey import folder_in_git, local_source, survey
 
 _EMPTY = Listing((), (), {}, (), ())
 
 
 def is_within(path: str, directory: str) -> bool:
-    return path == directory or path.startswith(directory.rstrip(os.sep) + os.sep)
+    return path == directory or path.startswith(prefix_of(directory))
 
 
 def ancestors(directory: str) -> Iterator[str]:
@@ -39,17 +41,31 @@ class Tree:
         self.callers = defaultdict[str, list[str]](list)
         """For a directory, the directories that seem to call it as a module."""
         self.calls = defaultdict[str, list[str]](list)
+        self.soundness: dict[str, bool] = {}
         self._repositories: dict[str, str | None] = {}
         self._atlantis: list[str] = []
 
     def listing(self, directory: str) -> Listing:
-        if directory not in self.listings:
+        listing = self.listings.get(directory)
+        if listing is None:
             try:
-                self.listings[directory] = list_directory(directory)
+                listing = list_directory(directory)
             except InputError as error:
-                self.listings[directory], self.unreadable[directory] = _EMPTY, error
-            self._atlantis += [directory] if set(ATLANTIS).intersection(self.listings[directory].files) else []
-        return self.listings[directory]
+                listing, self.unreadable[directory] = _EMPTY, error
+            self.listings[directory] = listing
+            if len(listing.files) > len(listing.sources) and any(name in listing.files for name in ATLANTIS):
+                self._atlantis.append(directory)
+        return listing
+
+    def is_sound(self, directory: str) -> bool:
+        """Whether its files can be read, and have no obvious syntax error."""
+        if directory not in self.soundness:
+            self.soundness[directory] = not survey(directory, self.listing(directory)).errors
+        return self.soundness[directory]
+
+    def has_tofu(self, directory: str) -> bool:
+        listing = self.listing(directory)
+        return ".tofu" in "".join(listing.sources) and bool(listing.named(TOFU))
 
     def walk(self, root: str) -> Iterator[str]:
         """Hidden directories and links to directories are not entered."""
@@ -57,15 +73,19 @@ class Tree:
         while pending:
             directory = pending.pop()
             yield directory
-            pending += [os.path.join(directory, name) for name in reversed(self.listing(directory).directories)]
+            if names := self.listing(directory).directories:
+                prefix = prefix_of(directory)
+                pending += [prefix + name for name in reversed(names)]
 
-    def note_calls(self, survey: Survey) -> None:
-        for called in dict.fromkeys(filter(None, (self.may_name(survey.directory, it) for it in sorted(survey.calls)))):
-            self.callers[called].append(survey.directory)
-            self.calls[survey.directory].append(called)
+    def note_calls(self, caller: str, sources: Iterable[str]) -> None:
+        for called in dict.fromkeys(filter(None, [self.may_name(caller, source) for source in sorted(sources)])):
+            self.callers[called].append(caller)
+            self.calls[caller].append(called)
 
     def below(self, directory: str) -> list[str]:
         """The directories that one seems to call, directly or not."""
+        if directory not in self.calls:
+            return []
         found, seen = [directory], {directory}
         for each in found:
             new = [called for called in self.calls.get(each, ()) if called not in seen]
@@ -75,8 +95,9 @@ class Tree:
 
     def may_name(self, directory: str, source: str) -> str | None:
         """The directory that a module source names. A git URL may well point back at this repository."""
-        folder, repository = folder_in_git(source), self.repository_of(directory)
-        return os.path.join(repository, folder) if folder and repository else local_source(directory, source)
+        if (folder := folder_in_git(source)) and (repository := self.repository_of(directory)):
+            return os.path.join(repository, folder)
+        return local_source(directory, source)
 
     def repository_of(self, directory: str) -> str | None:
         """The root of the git work tree; for a submodule, of the one that holds it."""
@@ -95,6 +116,7 @@ class Tree:
         return sorted(
             os.path.join(directory, name)
             for directory, listing in self.listings.items()
+            if ".hcl" in "".join(listing.files)
             for name in listing.named((".hcl", TERRAGRUNT_JSON))
             if is_other_hcl(name) or name == TERRAGRUNT_JSON
         )

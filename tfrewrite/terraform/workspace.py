@@ -35,6 +35,7 @@ class Workspace:
         self._sources: dict[tuple[str, str], Source] = {}
         self._evidence = evidence
         self.first_draft, self.looked_outside = self, False
+        self._modules = list[Module]()
 
     @lazy
     def _neighbours(self) -> Callable[[str], list[Module]]:
@@ -52,6 +53,16 @@ class Workspace:
         draft.texts = {**self.texts, **(texts or {})}
         draft._sources = {key: source for key, source in self._sources.items() if key[0] not in (texts or ())}
         return draft
+
+    def note(self, module: Module) -> None:
+        if self._evidence:
+            self.first_draft._modules.append(module)
+
+    def discard(self) -> None:
+        """Free this first draft, and every module of it and of its later drafts."""
+        for module in self._modules:
+            module.discard()
+        self.__dict__.clear()
 
     def text(self, path: str) -> str:
         if path not in self.texts:
@@ -119,10 +130,11 @@ class Workspace:
     def called_by(self, call: Section) -> Module | None:
         """The module that a `module` block calls, if it is local or downloaded and can be read."""
         directory = local_source(call.module.directory, call.literal("source") or "") or _downloaded(call)
-        with suppress(InputError):
-            sources = (self._evidence or self)._own_files(directory, call.module.is_tofu) if directory else []
-            if directory and sum(len(source.headers) for source in sources):
-                return Module(self, directory, sources, call.module.is_tofu, call)
+        if directory and self.tree.is_sound(directory):
+            with suppress(InputError):
+                sources = (self._evidence or self)._own_files(directory, call.module.is_tofu)
+                if any(source.headers for source in sorted(sources, key=lambda source: source.end)):
+                    return Module(self, directory, sources, call.module.is_tofu, call)
         return None
 
     def mentions_below(self, directory: str, word: str) -> bool:
@@ -140,7 +152,7 @@ class Workspace:
 
     def _dialects(self, directory: str) -> list[bool]:
         """OpenTofu sees something else than Terraform if the module, or one that it calls, has .tofu files."""
-        has_tofu = any(self.tree.listing(each).named(TOFU) for each in [directory, *self.tree.below(directory)])
+        has_tofu = any(map(self.tree.has_tofu, [directory, *self.tree.below(directory)]))
         return [False] * (not has_tofu or bool(self.tree.listing(directory).named(TERRAFORM))) + [True] * has_tofu
 
     def _files(self, directory: str, is_tofu: bool) -> list[Source]:
