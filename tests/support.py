@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 from textwrap import dedent
 
+from tfrewrite.eks.reasons import OF_ANY_RULE, REASONS
 from tfrewrite.engine.options import Options
 from tfrewrite.engine.results import Mode
 from tfrewrite.engine.run import Run
+from tfrewrite.rules.registry import RULES
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-m", "tfrewrite"]
@@ -38,6 +40,13 @@ def labels(report):
     return sorted(":".join(filter(None, [finding.rule, finding.fix, finding.reason])) for finding in left)
 
 
+def is_explained(finding, name):
+    """The manual says which rules give a reason. data-indirection also passes on static-token's."""
+    givers = [rule.name for rule in RULES.values() if REASONS[name] in rule.explanation.reasons]
+    givers = [] if REASONS[name] in OF_ANY_RULE else givers
+    return not givers or finding.rule in givers or (finding.rule == "data-indirection" and "static-token" in givers)
+
+
 class Project:
     def __init__(self, root):
         self.root = root
@@ -58,7 +67,11 @@ class Project:
 
     def run(self, mode, *paths, **options):
         """In this process. Keywords are those of Options."""
-        return Run(paths or ["."], Options(**options), mode, base=str(self.root)).report()
+        report = Run(paths or ["."], Options(**options), mode, base=str(self.root)).report()
+        assert {
+            (it.rule, reason) for it in report.findings for reason in it.reasons if not is_explained(it, reason)
+        } == set()
+        return report
 
     def check(self, *paths, **options):
         return self.run(Mode.CHECK, *paths, **options)

@@ -71,9 +71,40 @@ def test_a_refused_argument_is_removed(project, files):
     assert "load_config_file" not in fixed(project, files)
 
 
-def test_a_refused_true_is_not_just_removed(project):
-    files = tf(requires("kubernetes", "~> 2.0"), block('provider "kubernetes"', "load_config_file = true"))
-    assert project.write(files).fix().changes == ()
+@pytest.mark.parametrize("value", ["true", "null", "var.local"])
+def test_a_refused_argument_that_is_not_false_is_left_to_a_person(project, value):
+    files = tf(requires("kubernetes", "~> 2.0"), block('provider "kubernetes"', f"load_config_file = {value}"))
+    stays(project, files, "ambient-kubeconfig:none:kubeconfig-wanted")
+
+
+@pytest.mark.parametrize("rule", ["static-token", "ambient-kubeconfig"])
+def test_a_null_switch_is_on(project, rule):
+    files = tf(requires("kubernetes", "~> 1.13"), auth(), kube("load_config_file = null"))
+    assert values(fixed(project, files, select=(rule,)), "load_config_file") == ["false"]
+
+
+@cases(
+    "files",
+    {
+        "a host that can be blank": tf(variable("endpoint", 'default = ""'), kube()),
+        "a named context": kube('config_context = "quay"'),
+    },
+)
+def test_static_token_does_not_turn_off_a_kubeconfig_that_may_be_in_use(project, files):
+    files = tf(requires("kubernetes", "~> 1.13"), auth(), files)
+    stays(project, files, "static-token:unsafe:other-credentials", select=("static-token",))
+
+
+@pytest.mark.parametrize(
+    ("source", "switches"), [("../modules/eks", ["false"]), ("git::https://git.example.test/a/b.git//modules/eks", [])]
+)
+def test_only_a_caller_by_path_proves_the_version(project, source, switches):
+    module, caller = (
+        tf(requires("kubernetes", ">= 1.10"), kube(**STATIC)),
+        tf(requires("kubernetes", "~> 1.13"), call(source)),
+    )
+    project.write({".git/HEAD": "", "modules/eks/main.tf": module, "old/main.tf": caller}).fix()
+    assert values(project.read("modules/eks/main.tf"), "load_config_file") == switches
 
 
 @cases(

@@ -33,6 +33,14 @@ def test_what_terramate_generated_is_not_edited(project):
     assert project.read() == generated
 
 
+def test_terramates_region_is_carried_and_its_profile_is_not(project):
+    generated = '// TERRAMATE: GENERATED AUTOMATICALLY DO NOT EDIT\n\nprovider "aws" {\n  %s\n}\n'
+    [finding] = project.write({"main.tf": FIXABLE, "aws.tf": generated % 'profile = "ops"'}).fix().findings
+    assert (finding.reason, "a Terramate template" in finding.help) == ("caller-identity", True)
+    project.write({"aws.tf": generated % 'region = "cn-north-1"'}).fix()
+    assert '"--region", "cn-north-1"' in project.read()
+
+
 @pytest.mark.parametrize(("folder", "left"), [("apps", ["static-token:none:caller-identity"]), ("other", [])])
 def test_a_caller_by_git_url_counts(project, folder, left):
     caller = f"""

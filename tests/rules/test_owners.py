@@ -14,6 +14,7 @@ from tests.rules.pieces import (
     cluster_name,
     community,
     fixed,
+    get_token,
     kube,
     local,
     looked_up,
@@ -275,3 +276,16 @@ def test_a_lookup_that_is_right_as_it_is(project, files):
 def test_the_same_alias_on_both(project):
     files = looked_up(tf(OTHER, call("./eks", "providers = { aws = aws.b }")), "module.eks.id", "provider = aws.b")
     assert target(fixed(project, {"main.tf": files, "eks/main.tf": WRAPPER})) == WRAPPER_OUTPUTS
+
+
+@cases(
+    ("owner", "address", "name", "host"),
+    {
+        "resource": (cluster("for_each = var.clusters"), "aws_eks_cluster.quay", "name", "endpoint"),
+        "module": (community("20.8.0", "for_each = var.clusters"), "module.eks", "cluster_name", "cluster_endpoint"),
+    },
+)
+def test_a_lookup_for_each_instance_of_the_owner(project, owner, address, name, host):
+    each = lookup(f"each.value.{name}", f"for_each = {address}")
+    provider = kube(run(get_token(name=f'{LOOKUP}["a"].name')), token=None, **through(f'{LOOKUP}["a"]'))
+    assert values(fixed(project, tf(owner, each, provider)), "host") == [f'{address}["a"].{host}']

@@ -33,6 +33,7 @@ ARGOCD = nested("argocd", "kubernetes", "auth_token = var.argo", "port_forward =
     ("files", "form"),
     {
         "kubernetes 3": (tf(requires("kubernetes", "~> 3.0"), kube()), "exec {"),
+        "OpenTofu's name for it": (tf(requires("k8s", source="opentofu/kubernetes"), kube(label="k8s")), "exec {"),
         "another label": (tf(requires("k8s", source="hashicorp/kubernetes"), kube(label="k8s")), "exec {"),
         "full address": (
             tf(requires("k", source="registry.terraform.io/HashiCorp/kubernetes"), kube(label="k")),

@@ -269,9 +269,22 @@ IN_FILES = {
     "template": kubectl('templatefile("${path.module}/k8s/job.tpl", { api = "batch/v1beta1" })'),
     "names": kubectl('file("k8s/${each.key}.yaml")', 'for_each = toset(["job", "well"])'),
     "fileset": kubectl('file("${path.module}/${each.value}")', 'for_each = fileset(path.module, "**/*.{yml,yaml}")'),
+    "deep fileset": kubectl("file(each.value)", 'for_each = fileset(path.module, "**/*/**/*.*ml")'),
     "path documents": 'data "kubectl_path_documents" "all" {\n  pattern = "./k8s/*.yaml"\n}\n'
     + kubectl("element(data.kubectl_path_documents.all.documents, count.index)"),
 }
+
+
+PAST_A_LIMIT = {
+    "wildcards": kubectl("file(each.value)", 'for_each = fileset(path.module, "k*8*s*/*j*o*b*")'),
+    "paths": kubectl('file("k8s/${each.key}")', f"for_each = toset({json.dumps([*map(str, range(300)), 'job.yaml'])})"),
+}
+
+
+@pytest.mark.parametrize("text", PAST_A_LIMIT.values(), ids=PAST_A_LIMIT)
+def test_files_past_a_limit_are_not_silently_clean(project, text):
+    assert left_alone(project, {"main.tf": text, "k8s/job.yaml": JOB}) == [UNREADABLE]
+    assert "more than" in project.check().findings[0].message
 
 
 @pytest.mark.parametrize("text", IN_FILES.values(), ids=IN_FILES)

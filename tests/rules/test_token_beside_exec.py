@@ -190,3 +190,48 @@ def test_args_that_two_providers_share_get_the_identity_once(project):
 def test_the_profile_in_env_gets_its_flag(project):
     text = fixed(project, tf(PROFILE, auth(), kube(run(None, 'env = { AWS_PROFILE = "dock" }'))))
     assert '"--profile", "dock"' in args(text)
+
+
+def with_role_if(test):
+    existing = run(f'concat({get_token()}, {test} ? ["--role-arn", var.aws.role] : [])')
+    return tf(aws(role(arn="var.aws.role")), local('given = var.aws.role != ""'), auth(), kube(existing))
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "var.aws.role != null",
+        '"" != var.aws.role',
+        'var.aws.role != null && var.aws.role != ""',
+        '!(var.aws.role == null || var.aws.role == "")',
+        "length(var.aws.role) > 0",
+        'try(var.aws.role, "") != ""',
+        "var.aws.role != null || var.ci",
+        "local.given",
+    ],
+)
+def test_a_role_that_is_left_out_only_when_it_is_blank_is_the_same(project, test):
+    assert values(fixed(project, with_role_if(test)), "token") == []
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "var.aws.in_ci",
+        "var.aws.other != null",
+        "var.aws.role == null",
+        'var.aws.role != "none"',
+        'startswith(var.aws.role, "arn:aws:")',
+        "length(var.aws.role) > 40",
+        "var.aws.role != null && var.aws.in_ci",
+        '(var.aws.in_ci ? var.aws.role : "") != ""',
+    ],
+)
+def test_a_role_under_any_other_condition_is_not(project, test):
+    stays(project, with_role_if(test), "static-token:unsafe:other-identity")
+
+
+def test_no_reference_is_put_in_a_variables_default(project):
+    provider = aws(role(arn='"arn:aws:iam::${var.account}:role/pilot"'))
+    files = tf(provider, block('variable "args"', f"default = {get_token()}"), kube_exec("var.args"))
+    stays(project, files, "exec-identity:none:set-elsewhere")

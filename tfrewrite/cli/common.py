@@ -24,9 +24,9 @@ def _rule_names() -> Iterable[str]:
 
 
 def _acceptable_reasons() -> Iterable[str]:
-    from tfrewrite.eks.reasons import REASONS
+    from tfrewrite.eks.reasons import ACCEPTABLE
 
-    return (name for name, reason in REASONS.items() if reason.level == "unsafe")
+    return ACCEPTABLE
 
 
 def _names_option(

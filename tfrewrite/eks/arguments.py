@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edits import Edit
+from tfrewrite.terraform.conditions import Condition, conditions_of
 from tfrewrite.terraform.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.values import Change, Value, changes
 from tfrewrite.terraform.variables import assignments, default_of, possible_leaves
@@ -21,7 +22,7 @@ class Word(NamedTuple):
     text: str
     """What it is known to start with."""
     is_known: bool
-    conditions: tuple[Value, ...]
+    conditions: tuple[Condition, ...]
     """What decides whether it is there at all."""
 
     @property
@@ -78,7 +79,7 @@ class Arguments:
         """The command lines of a conditional that chooses between several."""
         self._tail = alternatives[0] if len(alternatives) == 1 else None
         for leaf in alternatives:
-            self._collect(leaf, () if len(alternatives) == 1 else leaf.sites[:1], False)
+            self._collect(leaf, () if len(alternatives) == 1 else (Condition(leaf.value),), False)
         self._options = self._read_options()
 
     @property
@@ -138,7 +139,7 @@ class Arguments:
                 leaves.append(leaf)
         return leaves
 
-    def _collect(self, leaf: Leaf, conditions: tuple[Value, ...], flattens: bool) -> None:
+    def _collect(self, leaf: Leaf, conditions: tuple[Condition, ...], flattens: bool) -> None:
         value, node = leaf.value, leaf.value.node
         self._parts += 1
         if leaf.stuck or self._parts > _MAX_PARTS:
@@ -157,13 +158,13 @@ class Arguments:
         else:
             self.is_opaque = True
 
-    def _collect_part(self, part: Value, conditions: tuple[Value, ...], flattens: bool) -> None:
+    def _collect_part(self, part: Value, conditions: tuple[Condition, ...], flattens: bool) -> None:
         # A variable can hold any flags, whatever its default.
         self.is_opaque = self.is_opaque or any(leaf.reference for leaf in follow(part))
         leaves = self._follow(part)
         for leaf in leaves:
             is_certain = len(leaves) == 1 and not leaf.is_conditional
-            self._collect(leaf, conditions if is_certain else (*conditions, *(leaf.tests or [part])), flattens)
+            self._collect(leaf, conditions if is_certain else (*conditions, *conditions_of(leaf, part)), flattens)
 
     def _read_options(self) -> dict[str, list[Option]]:
         found: dict[str, list[Option]] = {}
@@ -198,7 +199,7 @@ def _is_empty(leaf: Leaf) -> bool:
     return isinstance(leaf.value.node, nodes.Tuple) and not leaf.value.node.items
 
 
-def _word(item: Value, conditions: tuple[Value, ...]) -> Word:
+def _word(item: Value, conditions: tuple[Condition, ...]) -> Word:
     leaf = resolve(item)
     if isinstance(text := leaf.literal, str):
         return Word(item, text, True, conditions)

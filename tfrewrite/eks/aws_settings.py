@@ -18,11 +18,8 @@ _HARMLESS = {
 }
 _HARMLESS_PREFIXES = ("skip_", "s3_")
 _KEYS = {"access_key": "AWS_ACCESS_KEY_ID", "secret_key": "AWS_SECRET_ACCESS_KEY", "token": "AWS_SESSION_TOKEN"}
-_FILES = {
-    "shared_credentials_file": "AWS_SHARED_CREDENTIALS_FILE",
-    "shared_credentials_files": "AWS_SHARED_CREDENTIALS_FILE",
-    "shared_config_files": "AWS_CONFIG_FILE",
-}
+_LISTS_OF_FILES = {"shared_credentials_files": "AWS_SHARED_CREDENTIALS_FILE", "shared_config_files": "AWS_CONFIG_FILE"}
+_FILES = {"shared_credentials_file": "AWS_SHARED_CREDENTIALS_FILE", **_LISTS_OF_FILES}
 _UNCERTAIN = (reasons.UNREAD_TERRAGRUNT, reasons.UNSEEN_PROVIDER, reasons.UNFOLLOWABLE)
 
 
@@ -113,7 +110,7 @@ def _holds_a_literal(value: Value) -> bool:
 def _read_files(block: Section, identity: Identity) -> None:
     for name, variable in _FILES.items():
         value = _setting(block, name)
-        if value and name.endswith("s"):
+        if value and name in _LISTS_OF_FILES:
             leaf = resolve(value)
             paths = leaf.value.node.items if isinstance(leaf.value.node, nodes.Tuple) and not leaf.keys else None
             if paths is None or len(paths) > 1:

@@ -8,14 +8,20 @@ from tfrewrite.eks.cluster_modules import known_module, name_outputs
 from tfrewrite.eks.names import CLUSTER
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.module import MAX_CALL_DEPTH, Module
 from tfrewrite.terraform.references import Key, Reference, spell
 from tfrewrite.terraform.values import Section, Value
 
 ENDPOINT_PATH, CA_PATH = ("endpoint",), ("certificate_authority", 0, "data")
 
-_ASPECTS: dict[tuple[object, ...], str] = {("name",): "name", ("id",): "name", ENDPOINT_PATH: "endpoint", CA_PATH: "ca"}
-_INTO_A_WHOLE_CLUSTER = {".endpoint": ENDPOINT_PATH, ".certificate_authority[0].data": CA_PATH}
+_PARTS: dict[str, tuple[str, tuple[str | int, ...]]] = {
+    ".name": ("name", ("name",)),
+    ".endpoint": ("endpoint", ENDPOINT_PATH),
+    ".certificate_authority[0].data": ("ca", CA_PATH),
+}
+"""How each aspect of an aws_eks_cluster is spelt, and its path."""
+_ASPECTS: dict[tuple[object, ...], str] = {("id",): "name", **{path: aspect for aspect, path in _PARTS.values()}}
+_INTO_A_WHOLE_CLUSTER = {suffix: path for suffix, (aspect, path) in _PARTS.items() if aspect != "name"}
 
 
 class Fact(NamedTuple):
@@ -38,7 +44,7 @@ class Fact(NamedTuple):
 
 def fact_of(start: Leaf) -> Fact | None:
     leaves, instances = live(follow(start)), list[object]()
-    for _ in range(30):
+    for _ in range(MAX_CALL_DEPTH):
         reference = leaves[0].reference if len(leaves) == 1 else None
         block = reference.declaration if reference and reference.address[0] in ("resource", "module") else None
         if reference is None or block is None:
@@ -78,8 +84,7 @@ def facts_from(owner: Reference) -> Iterator[tuple[str, Fact]]:
     if block is None:
         return
     if owner.address[:2] == ("resource", CLUSTER):
-        parts = {".name": "name", ".endpoint": "endpoint", ".certificate_authority[0].data": "ca"}
-        yield from ((suffix, Fact(aspect, owner)) for suffix, aspect in parts.items())
+        yield from ((suffix, Fact(aspect, owner)) for suffix, (aspect, _) in _PARTS.items())
     elif owner.address[0] == "module" and (known := known_module(block)):
         always = set.intersection(*(set(generation.name_outputs) for generation in known.generations))
         yield from ((f".{output}", Fact("name", owner)) for output in sorted(always, reverse=True))

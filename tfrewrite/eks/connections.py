@@ -18,6 +18,7 @@ from tfrewrite.terraform.providers import (
     requirement,
     versions_of,
 )
+from tfrewrite.terraform.source import Origin
 from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.variables import possible_leaves
 from tfrewrite.terraform.versions import Versions
@@ -96,7 +97,7 @@ class Provider:
         with_objects = Versions.parse(self.kind.object_syntax)
         if self.block.blocks(self.kind.section):
             return declared & Versions(high=with_objects.low) or declared
-        is_json = any(layer.source.name.endswith(".json") for layer in self.block.layers)
+        is_json = any(layer.source.origin is Origin.JSON for layer in self.block.layers)
         return declared if is_json else declared & with_objects or declared
 
     def is_one_of(self, releases: tuple[str, ...]) -> bool:
@@ -111,6 +112,8 @@ class Provider:
 class Connection:
     provider: Provider
     section: Section
+    position: tuple[int, int] = (0, 0)
+    """Which of the block's sections this is, and which of its execs is meant. Dynamic blocks can make several."""
 
     @property
     def module(self) -> Module:
@@ -123,7 +126,11 @@ class Connection:
     @lazy
     def exec(self) -> Exec | None:
         parts = self.exec_parts
-        return Exec(parts.sections[0], parts.is_dynamic) if parts.sections else None
+        return Exec(parts.sections[self.position[1]], parts.is_dynamic) if parts.sections else None
+
+    def for_each_exec(self) -> "list[Connection]":
+        others = range(1, len(self.exec_parts.sections))
+        return [self, *(Connection(self.provider, self.section, (self.position[0], at)) for at in others)]
 
     def has(self, name: str) -> bool:
         return is_set(self.section.value(name))
@@ -160,7 +167,9 @@ def providers_in(module: Module) -> list[Provider]:
 def connections_in(module: Module) -> list[Connection]:
     def find() -> list[Connection]:
         return [
-            Connection(provider, part) for provider in providers_in(module) for part in provider.credentials.sections
+            Connection(provider, part, (at, 0))
+            for provider in providers_in(module)
+            for at, part in enumerate(provider.credentials.sections)
         ]
 
     return module.remember("connections", find)

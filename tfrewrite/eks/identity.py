@@ -113,15 +113,17 @@ def _unread(module: Module) -> list[UnreadTemplate]:
 
 
 def _keep_in_scope(identity: Identity, target: Source | None) -> None:
-    """What a Terragrunt template sets can be named only in the file that holds the template."""
+    """What a template sets can be named only in the file that holds the template."""
 
-    def is_outside(value: Value | None) -> bool:
-        return bool(value and target and value.source.from_terragrunt and value.source.path != target.path)
+    def generator_of(value: Value | None) -> str | None:
+        return value.source.generator if value and target and value.source.path != target.path else None
 
-    if is_outside(identity.region):
+    # Terramate's file is this module's own, where Terragrunt's may differ for each unit that runs the module.
+    if generator_of(identity.region) == "Terragrunt":
         identity.region = None
-    if any(map(is_outside, [identity.profile, identity.role, *identity.environment.values()])):
-        identity.risks.insert(0, reasons.CALLER_IDENTITY.at("a Terragrunt template configures the aws provider"))
+    signing = [identity.profile, identity.role, *identity.environment.values()]
+    if generator := next(filter(None, map(generator_of, signing)), None):
+        identity.risks.insert(0, reasons.CALLER_IDENTITY.at(f"a {generator} template configures the aws provider"))
 
 
 def _inherit(module: Module, name: ProviderName, has_placeholder: bool, callees: tuple[str, ...]) -> Identity:

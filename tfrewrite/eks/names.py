@@ -13,6 +13,8 @@ from tfrewrite.terraform.variables import may_be_blank
 
 CLUSTER, AUTH = "aws_eks_cluster", "aws_eks_cluster_auth"
 
+_MAX_NAMES_IN_A_ROW = 10
+
 
 def is_lookup(address: Address) -> bool:
     return address[:2] == ("data", CLUSTER)
@@ -47,7 +49,7 @@ def same_cluster(first: Value | None, second: Value | None) -> bool:
 
 def unguarded(name: Value) -> Value:
     """A name that is blank while its cluster is switched off still names that cluster."""
-    for _ in range(10):
+    for _ in range(_MAX_NAMES_IN_A_ROW):
         leaves = live(follow(name, into_modules=True))
         if len(leaves) != 1:
             break

@@ -11,7 +11,7 @@ from tfrewrite.eks.reasons import Risk
 from tfrewrite.terraform.equality import same_value
 from tfrewrite.terraform.following import follow, is_set, live, resolve
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
-from tfrewrite.terraform.references import Key, Reference, addresses_in, references_in, spell, uses_instance
+from tfrewrite.terraform.references import Key, Reference, addresses_in, expression, references_in, spell, uses_instance
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Section, Value
 
@@ -34,7 +34,7 @@ def owner_of(lookup: Reference, target: Source) -> Owner | Risk | None:
     if block is None or name is None:
         return None
     awaited = references_in(depends_on) if (depends_on := block.value("depends_on")) else []
-    leaves = live(follow(name))
+    leaves = live(follow(_without_each_value(name, block)))
     if any(leaf.stuck for leaf in leaves):
         return reasons.UNFOLLOWABLE.at(f"the name of {spell(lookup.address)} is part of a cycle")
     named = leaves[0].reference if len(leaves) == 1 else None
@@ -53,6 +53,19 @@ def owner_of(lookup: Reference, target: Source) -> Owner | Risk | None:
                     return reasons.CONDITIONAL_CLUSTER.at(f"{spell(reference.address)} makes it")
                 return Owner(spell(reference.address), False, _parts(reference, cluster))
     return None
+
+
+def _without_each_value(name: Value, block: Section) -> Value:
+    """With `for_each` over a whole resource or module, `each.value` is its instance of the same key."""
+    collection, own = block.value("for_each"), resolve(name).reference
+    if collection is None or own is None or own.address != ("each", "value"):
+        return name
+    whole = resolve(collection).reference
+    if whole is None or whole.instance or whole.keys or whole.address[0] not in ("resource", "module"):
+        return name
+    rest = "".join(f".{key.constant}" for key in own.keys)
+    is_plain = all(key.is_attribute for key in own.keys)
+    return (is_plain and expression(name.module, f"{spell(whole.address)}[each.key]{rest}", name.source)) or name
 
 
 def _named_owner(lookup: Reference, block: Section, named: Reference, fact: Fact, target: Source) -> Owner | Risk:

@@ -272,6 +272,12 @@ UNCONFIGURED_PROVIDER = _define(
     "Only a person can say which cluster these resources are meant for.",
     "Add the provider block.",
 )
+KUBECONFIG_WANTED = _define(
+    "kubeconfig-wanted",
+    "none",
+    "`load_config_file` is not false, so the block may be meant to load a kubeconfig.",
+    "If it is, name that file in `config_path`.",
+)
 CHANGED_SCHEMA = _define(
     "changed-schema",
     "none",
@@ -308,3 +314,16 @@ SHARED_FILE = _define(
     "The file is part of several configurations (symlinks, Terragrunt units, .tf and .tofu) that need different edits.",
     "Give each its own copy, or pass what differs in as variables.",
 )
+
+OF_THE_IDENTITY = (
+    *(SESSION_NAME, OLD_AWS_PROVIDER, PROVIDER_KEYS, CREDENTIALS_FILE, UNREAD_TERRAGRUNT, UNSEEN_PROVIDER),
+    *(EXTERNAL_ID, SESSION_SETTINGS, ROLE_CHAIN, WEB_IDENTITY, LITERAL_KEYS, KEYS_AND_PROFILE),
+    *(CREDENTIAL_SETTING, CALLER_IDENTITY),
+)
+"""What any rule that carries the aws provider's identity can meet."""
+
+OF_ANY_RULE = (SHARED_LOCAL, VARIABLE_DEFAULT, UNFOLLOWABLE, UNREADABLE_TEMPLATE)
+"""Some rules list these because they meet them often, but others can too."""
+
+ACCEPTABLE = tuple(name for name, reason in REASONS.items() if reason.level == "unsafe")
+"""The names that `--allow` has a use for."""

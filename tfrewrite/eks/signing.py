@@ -8,10 +8,10 @@ from tfrewrite.eks.aws_settings import Identity
 from tfrewrite.eks.connections import Exec
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.hcl.entries import Entry
+from tfrewrite.hcl.nodes import Literal
 from tfrewrite.hcl.one_line import as_operand
 from tfrewrite.terraform.equality import same_value
 from tfrewrite.terraform.following import text_of
-from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values import Change, Value, changes
 from tfrewrite.terraform.variables import is_never_blank, may_be_blank
@@ -70,11 +70,13 @@ def missing_flags(existing: Exec, identity: Identity) -> dict[str, Value | None]
 def add_identity(existing: Exec, identity: Identity) -> list[Change] | Risk:
     """Give an exec the profile, role and environment that it lacks."""
     args = existing.section.settings("args")[-1]
-    flags = flags_for(missing_flags(existing, identity), args.value.source)
+    missing = missing_flags(existing, identity)
+    flags = flags_for(missing, args.value.source)
     edits = existing.arguments.append(flags.words, flags.guarded) if flags.words or flags.guarded else []
     if flags.risks or edits is None:
         return flags.risks[0] if flags.risks else reasons.UNFOLLOWABLE.at("`args` is not one list")
-    if edits and not existing.arguments.can_refer and any(code[0] != '"' for code in flags.words + flags.guarded):
+    is_constant = not flags.guarded and all(value and isinstance(value.node, Literal) for value in missing.values())
+    if edits and not existing.arguments.can_refer and not is_constant:
         return reasons.SET_ELSEWHERE.at("`args` is a variable")
     if identity.environment.keys() <= (existing.environment or {}).keys():
         return edits
@@ -102,7 +104,6 @@ def _is(option: Option, value: Value | None) -> bool:
     if value is None:
         return False
     # The usual guard leaves a flag out only when its own value is blank.
-    conditions = (address for condition in option.flag.conditions for address in addresses_in(condition))
-    if not set(addresses_in(value)).issuperset(conditions):
+    if not all(condition.holds_given(value) for condition in (*option.flag.conditions, *option.word.conditions)):
         return False
     return (option.text is not None and option.text == text_of(value)) or same_value(option.value, value)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from tfrewrite.eks import reasons
-from tfrewrite.eks.connections import Connection
+from tfrewrite.eks import kubeconfig, reasons
+from tfrewrite.eks.connections import CA, HOST, Connection
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.runners import hosted_runner
 from tfrewrite.hcl.entries import Entry
@@ -14,9 +14,9 @@ from tfrewrite.terraform.references import Reference, reached_from, spell
 from tfrewrite.terraform.values import Change, Setting, Value, changes
 from tfrewrite.terraform.variables import may_be_blank
 
-BETA = "client.authentication.k8s.io/v1beta1"
+API_GROUP, BETA = "client.authentication.k8s.io/", "v1beta1"
 
-_BEAT_EXEC = ("config_path", "config_paths", "client_certificate", "client_key", "username", "password")
+_BEAT_EXEC = (*kubeconfig.PATHS, "client_certificate", "client_key", "username", "password")
 
 
 class Token(NamedTuple):
@@ -60,9 +60,8 @@ def removal_risks(connection: Connection) -> list[Risk]:
     risks += [reasons.OTHER_CREDENTIALS.at(f"`{name}` is set") for name in _BEAT_EXEC if connection.has(name)]
     if connection.load_config_file:
         risks.append(reasons.OTHER_CREDENTIALS.at("`load_config_file` is not false"))
-    loads_by_default = connection.load_config_file is None and provider.is_one_of(provider.kind.loads_kubeconfig)
-    if loads_by_default and not connection.names_its_cluster:
-        risks.append(reasons.OTHER_CREDENTIALS.at("the host or the CA comes from a kubeconfig"))
+    if connection.load_config_file is None and provider.is_one_of(provider.kind.loads_kubeconfig):
+        risks += _risks_of_not_loading(connection)
     if provider.is_one_of(provider.kind.no_exec):
         risks.append(reasons.NO_EXEC.at())
     if len(connection.section.settings("token")) > 1:
@@ -70,26 +69,42 @@ def removal_risks(connection: Connection) -> list[Risk]:
     return risks
 
 
+def _risks_of_not_loading(connection: Connection) -> list[Risk]:
+    if not connection.names_its_cluster:
+        return [reasons.OTHER_CREDENTIALS.at("the host or the CA comes from a kubeconfig")]
+    chosen = [reasons.OTHER_CREDENTIALS.at(f"`{name}` is set") for name in kubeconfig.CONTEXTS if connection.has(name)]
+    return chosen + kubeconfig.fallback_risks(connection, [HOST, CA])
+
+
+def exec_fields(command: str) -> list[Entry]:
+    return [Entry("api_version", f'"{API_GROUP}{BETA}"'), Entry("command", f'"{command}"')]
+
+
 def exchange(connection: Connection, token: Token, command: str | None, more: list[Entry]) -> list[Change]:
     """Remove the token and, given a command, add an exec that runs it, with `more` as its other fields."""
-    provider, (attribute, container, value) = connection.provider, token.setting
-    writer, entries = value.source.writer, list[Entry]()
-    needs_switch = connection.names_its_cluster and not connection.section.value("load_config_file")
+    provider, switched, entries = connection.provider, list[Change](), list[Entry]()
+    needs_switch = connection.names_its_cluster and connection.load_config_file is None
     if needs_switch and provider.is_one_of(provider.kind.loads_kubeconfig_with_exec):
-        entries.append(Entry("load_config_file", "false"))
+        switched, entries = kubeconfig.turn_off(connection)
     if command:
-        fields = [Entry("api_version", f'"{BETA}"'), Entry("command", f'"{command}"'), *more]
+        fields = [*exec_fields(command), *more]
         if provider.kind.exec_is_typed_object:
             given = {field.name for field in fields}
             fields += [Entry(name, empty) for name, empty in (("args", "[]"), ("env", "{}")) if name not in given]
         entries.append(Entry("exec", fields, always_object=provider.kind.exec_is_typed_object))
+    return switched + _in_place_of(token, entries, has_exec=bool(command))
+
+
+def _in_place_of(token: Token, entries: list[Entry], has_exec: bool) -> list[Change]:
+    attribute, container, value = token.setting
+    writer = value.source.writer
     if not entries:
         return token.setting.remove()
-    if command and (unset := container.attribute("exec")):
+    if has_exec and (unset := container.attribute("exec")):
         return token.setting.remove() + changes(value.source, writer.substitute(container, unset, entries))
     is_crowded = any("\n" not in value.source.text[a.end : b.start] for a, b in pairwise(container.items))
     # A block reads best after the attributes, but a comment on the token should stay with what replaces it.
-    if attribute is container.items[-1] or not command or writer.has_comments(attribute) or is_crowded:
+    if attribute is container.items[-1] or not has_exec or writer.has_comments(attribute) or is_crowded:
         return changes(value.source, writer.substitute(container, attribute, entries))
     return token.setting.remove() + changes(value.source, writer.add(container, entries))
 

@@ -17,6 +17,8 @@ from tfrewrite.terraform.workspace import Workspace
 Placed = TypeVar("Placed", Finding, Note, FileChange, Replacement)
 
 _MAX_KEPT_CHARACTERS = 4 << 20
+_CHARACTERS_PER_OUTCOME, _CHARACTERS_PER_FINDING = 2000, 1000
+"""Rough sizes, so that outcomes with no changed file count too."""
 
 
 class _Known(NamedTuple):
@@ -40,11 +42,8 @@ class Copies:
     def keep(self, signature: Hashable, outcome: Outcome, draft: Workspace) -> None:
         if signature is None or outcome.report.errors or draft.looked_outside:
             return
-        size = (
-            2000
-            + sum(2 * len(change.before) for change in outcome.report.changes)
-            + 1000 * len(outcome.report.findings)
-        )
+        texts = sum(len(change.before) + len(change.after) for change in outcome.report.changes)
+        size = _CHARACTERS_PER_OUTCOME + _CHARACTERS_PER_FINDING * len(outcome.report.findings) + texts
         self._known[signature] = _Known(outcome, size)
         self._size += size
         while self._size > _MAX_KEPT_CHARACTERS:

@@ -12,7 +12,7 @@ from tfrewrite.engine.options import Settings
 from tfrewrite.engine.parallel import all_at_once
 from tfrewrite.engine.scope import Scope
 from tfrewrite.terraform.files import InputError
-from tfrewrite.terraform.survey import Survey, survey
+from tfrewrite.terraform.survey import Survey, source_address, survey
 from tfrewrite.terraform.tree import Tree, is_within
 
 _DIRECTORIES_PER_WORKER = 100
@@ -105,7 +105,7 @@ def _ours(declared: frozenset[tuple[str, str]]) -> frozenset[tuple[str, str]]:
 def _is_ours(declared: tuple[str, str]) -> bool:
     kind, name = declared
     if kind == "source":
-        return "/".join(name.lower().split("/")[-2:]) in BY_SOURCE or name.lower() in BY_NAME
+        return source_address(name) in BY_SOURCE
     if kind == "provider":
         return name in BY_NAME
     return kind == "generate" or name in BODY_OF or name in RESOURCE_TYPES

@@ -29,6 +29,11 @@ class Key(NamedTuple):
     rule: str
     path: str
     subject: Hashable
+    part: Hashable
+
+    @property
+    def block(self) -> Hashable:
+        return self.path, self.subject
 
 
 def views_of(job: Job, workspace: Workspace) -> list[Module]:
@@ -58,7 +63,7 @@ class Inspection:
                 view = context.module
                 found = rule.check(context)
                 for finding in chain(found, findings_in_unreadable(rule, view)) if view in murky else found:
-                    key = Key(rule.name, finding.place.source.path, finding.subject)
+                    key = Key(rule.name, finding.place.source.path, finding.subject, finding.part)
                     by_view.setdefault(key, {}).setdefault(view, finding)
             if by_view:
                 self._keep({key: self._agree(found) for key, found in by_view.items()})

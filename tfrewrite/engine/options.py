@@ -31,10 +31,9 @@ class Options(NamedTuple):
 
             require_known(rule_names, RULES, "rule")
         if self.allow:
-            from tfrewrite.eks.reasons import REASONS
+            from tfrewrite.eks.reasons import ACCEPTABLE, REASONS
 
-            acceptable = [name for name, reason in REASONS.items() if reason.level == "unsafe"]
-            require_known([name for name in self.allow if name not in REASONS], acceptable, "reason")
+            require_known([name for name in self.allow if name not in REASONS], ACCEPTABLE, "reason")
         if self.kubernetes_version is not None:
             parse_kubernetes_version(self.kubernetes_version)
         if self.config and self.isolated:

@@ -59,9 +59,9 @@ class Plan:
             chosen = self._choose(findings)
             self._track(findings, chosen)
             # What is left in a block that is being edited may yet need a data source that now looks unread.
-            blocks = {key[1:] for key in chosen}
+            blocks = {key.block for key in chosen}
             is_settled = all(
-                key in chosen or not (key[1:] in blocks or self.accepts(it)) for key, it in findings.items()
+                key in chosen or not (key.block in blocks or self.accepts(it)) for key, it in findings.items()
             )
             edits = [change for key in chosen for change in findings[key].changes]
             if findings_only and is_settled:
@@ -87,11 +87,11 @@ class Plan:
         """At most one fix for each block, and none that overlaps another; the rest wait for the next pass."""
         chosen, blocks, taken = set(), set(), defaultdict[str, list[Edit]](list)
         for key, finding in findings.items():
-            if key[1:] in blocks or not self.accepts(finding):
+            if key.block in blocks or not self.accepts(finding):
                 continue
             if not any(_collides(edit, taken[source.path]) for source, edit in finding.changes):
                 chosen.add(key)
-                blocks.add(key[1:])
+                blocks.add(key.block)
                 for source, edit in finding.changes:
                     insort(taken[source.path], edit)
         return chosen

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from tfrewrite.eks.reasons import Reason
+from tfrewrite.eks.reasons import OF_ANY_RULE, Reason
 from tfrewrite.report.diagnosis import Suspect
 from tfrewrite.report.passages import Code, Heading, Passage, Terms
 from tfrewrite.rules.base import Rule
@@ -53,7 +53,7 @@ def about_reason(reason: Reason) -> list[Passage]:
         Heading(reason.name),
         reason.why,
         f"{reason.advice} {accept if reason.level == 'unsafe' else no_flag}",
-        f"Given by {', '.join(rules)}." if rules else "Any rule can give it.",
+        f"Given by {', '.join(rules)}." if rules and reason not in OF_ANY_RULE else "Any rule can give it.",
     ]
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from tfrewrite.eks import reasons
+from tfrewrite.eks import kubeconfig, reasons
 from tfrewrite.eks.cluster_modules import known_module
 from tfrewrite.eks.connections import CA, HOST, Connection, connections_in
+from tfrewrite.eks.kubeconfig import SWITCH
 from tfrewrite.eks.names import AUTH, CLUSTER
-from tfrewrite.eks.tokens import BETA
+from tfrewrite.eks.tokens import exec_fields
 from tfrewrite.hcl.entries import Entry, render_lines
 from tfrewrite.rules.base import UNAUTHORIZED, Context, Explanation, Finding, Rule, finding_on
 from tfrewrite.terraform.module import Module
@@ -20,11 +21,9 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.references import reached_from, references_in
 from tfrewrite.terraform.values import Section, changes
-from tfrewrite.terraform.variables import may_be_blank
 
-_SWITCH = "load_config_file"
 _CREDENTIALS = ("token", "client_certificate", "password")
-_MEANS_TO_LOAD = ("config_path", "config_paths", "config_context", "config_context_cluster", "config_context_auth_info")
+_MEANS_TO_LOAD = (*kubeconfig.PATHS, *kubeconfig.CONTEXTS)
 
 
 def check(context: Context) -> Iterator[Finding]:
@@ -36,7 +35,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _loads_kubeconfig(connection: Connection) -> Finding | None:
     section, provider = connection.section, connection.provider
-    if section.value(_SWITCH) or not (section.value(HOST) and section.value(CA)):
+    if connection.load_config_file is not None or not (section.value(HOST) and section.value(CA)):
         return None
     always_runs_exec = connection.exec is not None and not connection.exec.is_dynamic
     loading = provider.kind.loads_kubeconfig_with_exec if always_runs_exec else provider.kind.loads_kubeconfig
@@ -45,22 +44,23 @@ def _loads_kubeconfig(connection: Connection) -> Finding | None:
     if not connection.names_its_cluster or not (connection.exec or any(map(connection.has, _CREDENTIALS))):
         return None
     attribute, container, value = section.settings(CA)[-1]
-    edits = value.source.writer.add(container, [Entry(_SWITCH, "false")], after=attribute)
+    edits, entries = kubeconfig.turn_off(connection)
+    edits += changes(value.source, value.source.writer.add(container, entries, after=attribute))
     message = "the provider also loads ~/.kube/config, whose credentials can take the place of these"
-    remedy = f"Add `{_SWITCH} = false`."
     credentials = [] if connection.exec else [name for name in _CREDENTIALS if connection.has(name)]
-    optional = [name for name in (HOST, CA, *credentials) if may_be_blank(section.settings(name)[-1].value)]
-    risks = [reasons.OTHER_CREDENTIALS.at(f"when `{name}` is blank, it comes from the kubeconfig") for name in optional]
-    return finding_on(connection, section.place(HOST), message, remedy, changes(value.source, edits), risks)
+    risks = kubeconfig.fallback_risks(connection, [HOST, CA, *credentials])
+    return finding_on(connection, section.place(HOST), message, f"Add `{SWITCH} = false`.", edits, risks)
 
 
 def _has_removed_switch(connection: Connection) -> Finding | None:
-    provider = connection.provider
-    if connection.load_config_file is not False or not provider.is_one_of(provider.kind.refuses_load_config_file):
+    provider, settings = connection.provider, connection.section.settings(SWITCH)
+    if not settings or not provider.is_one_of(provider.kind.refuses_load_config_file):
         return None
-    edits = [change for setting in connection.section.settings(_SWITCH) for change in setting.remove()]
-    message = f"the pinned provider refuses `{_SWITCH}`; it loads no kubeconfig unless it is told to"
-    return finding_on(connection, connection.section.place(_SWITCH), message, f"Remove `{_SWITCH}`.", edits)
+    message = f"the pinned provider refuses `{SWITCH}`; it loads no kubeconfig unless it is told to"
+    finding = finding_on(connection, connection.section.place(SWITCH), message, f"Remove `{SWITCH}`.")
+    if connection.load_config_file is not False:
+        return finding.with_risks(reasons.KUBECONFIG_WANTED.at())
+    return finding._replace(changes=[change for setting in settings for change in setting.remove()])
 
 
 def _unconfigured(module: Module, connections: list[Connection]) -> Iterator[Finding]:
@@ -110,11 +110,10 @@ def _block_like(model: Connection, label: str) -> str:
         value = model.section.value(name)
         code = value.code_for(value.source) if value and references_in(value) else None
         entries.append(Entry(name, code or "..."))
-    entries += [Entry(_SWITCH, "false")] if label == "kubectl" else []
-    fields = [Entry("api_version", f'"{BETA}"'), Entry("command", '"aws"')]
+    entries += [Entry(SWITCH, "false")] if label == "kubectl" else []
     args = model.exec.section.value("args") if model.exec and model.exec.runs_get_token else None
     words = (args and args.code_for(args.source)) or '["eks", "get-token", "--cluster-name", ..., "--output", "json"]'
-    entries.append(Entry("exec", [*fields, Entry("args", words)]))
+    entries.append(Entry("exec", [*exec_fields("aws"), Entry("args", words)]))
     if label == "helm":
         entries = [
             Entry(
@@ -153,7 +152,7 @@ provider "kubectl" {
 """,
         not_safe="When the host or the credentials can be blank, so that the kubeconfig may be in use. "
         "A missing provider block is left to a person; the finding shows the block to add.",
-        reasons=(reasons.OTHER_CREDENTIALS, reasons.UNCONFIGURED_PROVIDER),
+        reasons=(reasons.OTHER_CREDENTIALS, reasons.KUBECONFIG_WANTED, reasons.UNCONFIGURED_PROVIDER),
         errors=(r'argument named "?load_config_file', UNAUTHORIZED, r"no configuration has been provided"),
     ),
 )

@@ -24,6 +24,8 @@ class Finding(NamedTuple):
     """What the fix does, or what a person should do, as one imperative sentence."""
     changes: Sequence[Change] = ()
     risks: Sequence[Risk] = ()
+    part: Hashable = None
+    """Tells apart findings with one subject. They are fixed one after another."""
 
     @property
     def level(self) -> Level:
@@ -62,10 +64,20 @@ class Rule(NamedTuple):
     shows_in: Callable[[str], object] = lambda text: False
     """Whether text that cannot be read as HCL looks as if it has this fault."""
     on_by_default: bool = True
+    needs_the_cli: bool = False
+    """Its fixes assume that the AWS CLI is there, and the summary says so."""
+    suspects_lost_templates: bool = False
+    """It reports a template that seems to be about Kubernetes, and whose text cannot be found."""
 
 
 def each_connection(inspect: Callable[[Connection], Finding | None]) -> Callable[[Context], Iterator[Finding]]:
     return lambda context: filter(None, map(inspect, connections_in(context.module)))
+
+
+def each_exec(inspect: Callable[[Connection], Finding | None]) -> Callable[[Context], Iterator[Finding]]:
+    return lambda context: filter(
+        None, (inspect(each) for connection in connections_in(context.module) for each in connection.for_each_exec())
+    )
 
 
 def finding_on(
@@ -77,4 +89,6 @@ def finding_on(
     risks: Sequence[Risk] = (),
 ) -> Finding:
     provider = connection.provider
-    return Finding(provider.block, (provider.name, provider.ordinal), place, message, remedy, changes, risks)
+    return Finding(
+        provider.block, (provider.name, provider.ordinal), place, message, remedy, changes, risks, connection.position
+    )

@@ -77,10 +77,10 @@ def inspect(connection: Connection) -> Finding | None:
 
 def _uses(connection: Connection) -> Iterator[Use]:
     values = [(name, value) for name in (HOST, CA) if (value := connection.section.value(name))]
-    if connection.exec:
-        options = connection.exec.arguments.options("--cluster-name")
+    for existing in filter(None, (each.exec for each in connection.for_each_exec())):
+        options = existing.arguments.options("--cluster-name")
         inner = {option.flag.value: option.value for option in options if not option.argument and option.value}
-        values += [("args", inner.get(word.value, word.value)) for word in connection.exec.arguments.words]
+        values += [("args", inner.get(word.value, word.value)) for word in existing.arguments.words]
     for attribute, value in values:
         for leaf in live(follow(value)):
             reference = leaf.reference

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from tfrewrite.eks import reasons
 from tfrewrite.eks.connections import Connection
+from tfrewrite.eks.tokens import API_GROUP, BETA
 from tfrewrite.hcl import nodes
-from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.rules.base import Explanation, Finding, Rule, each_exec, finding_on
 from tfrewrite.terraform.following import Leaf, follow, live
 from tfrewrite.terraform.values import Value
 from tfrewrite.terraform.variables import possible_leaves, text_behind
 
-_GROUP = "client.authentication.k8s.io/"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
 _REMEDY = "Change api_version to v1beta1, which every provider release speaks."
 
@@ -39,7 +39,7 @@ def inspect(connection: Connection) -> Finding | None:
         return finding.with_risks(reasons.SET_ELSEWHERE.at("api_version is a variable"))
     if len(live(follow(value))) > 1:
         return finding.with_risks(reasons.LIVE_BRANCH.at())
-    finding = finding._replace(changes=leaf.value.replace(f'"{str(leaf.literal).removesuffix(versions[leaf])}v1beta1"'))
+    finding = finding._replace(changes=leaf.value.replace(f'"{str(leaf.literal).removesuffix(versions[leaf])}{BETA}"'))
     if existing.program in _ANSWER_AS_ASKED or not is_alpha or provider.is_one_of(provider.kind.refuses_v1alpha1):
         return finding
     return finding.with_risks(reasons.OTHER_COMMAND.at("its reply may still say v1alpha1"))
@@ -49,17 +49,17 @@ def _versions(value: Value) -> Iterator[tuple[Leaf, str]]:
     for leaf in possible_leaves(value):
         match leaf.value.node:
             case nodes.Template(items=[group, nodes.Interpolation(items=[rest])]) if (
-                leaf.value.at(group).text == _GROUP
+                leaf.value.at(group).text == API_GROUP
             ):
                 yield from ((inner, str(inner.literal)) for inner in possible_leaves(leaf.value.at(rest)))
             case _:
-                yield leaf, str(leaf.literal).partition(_GROUP)[2]
+                yield leaf, str(leaf.literal).partition(API_GROUP)[2]
 
 
 RULE = Rule(
     "exec-api-version",
     "exec asks for an API version that the provider refuses",
-    each_connection(inspect),
+    each_exec(inspect),
     Explanation(
         symptom='`exec plugin: invalid apiVersion "client.authentication.k8s.io/v1alpha1"`, after a provider upgrade.',
         cause="v1alpha1 was removed from the Kubernetes client in kubernetes 2.17 and helm 2.6. v1 needs kubernetes "
@@ -97,5 +97,6 @@ provider "kubernetes" {
             r"exec plugin is configured to use API version",
         ),
     ),
-    shows_in=lambda text: f"{_GROUP}v1alpha1" in text,
+    shows_in=lambda text: f"{API_GROUP}v1alpha1" in text,
+    needs_the_cli=True,
 )

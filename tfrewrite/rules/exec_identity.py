@@ -7,7 +7,7 @@ from tfrewrite.eks.identity import identity_of, signer_of
 from tfrewrite.eks.names import CLUSTER
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.eks.tokens import token_of
-from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.rules.base import UNAUTHORIZED, Explanation, Finding, Rule, each_exec, finding_on
 from tfrewrite.terraform.providers import ProviderName, default_provider, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.references import reached_from
 
@@ -56,7 +56,7 @@ def _cluster_provider(connection: Connection) -> ProviderName:
 RULE = Rule(
     "exec-identity",
     "exec lacks the profile or role that the aws provider has",
-    each_connection(inspect),
+    each_exec(inspect),
     Explanation(
         symptom="AWS resources apply, but Kubernetes ones fail with `Unauthorized` or `You must be logged in to the "
         "server`, often only in CI or only for some people.",
@@ -93,7 +93,7 @@ provider "kubernetes" {
 }
 """,
         not_safe="Always: the cluster may admit only the identity that exec uses now.",
-        reasons=(reasons.DELIBERATE_IDENTITY, reasons.SESSION_NAME, reasons.EXTERNAL_ID, reasons.CALLER_IDENTITY),
+        reasons=(reasons.DELIBERATE_IDENTITY, reasons.SET_ELSEWHERE, *reasons.OF_THE_IDENTITY),
         errors=(
             UNAUTHORIZED,
             r"asked for the client to provide credentials",

@@ -55,7 +55,10 @@ provider "kubernetes" {
 }
 """,
         not_safe="Always: the plugin signs in as gcloud's active account, not as the google provider does.",
-        reasons=(reasons.GKE_IDENTITY, reasons.HOSTED_RUNNER, reasons.OTHER_CREDENTIALS, reasons.LOST_WAIT),
+        reasons=(
+            *(reasons.GKE_IDENTITY, reasons.HOSTED_RUNNER, reasons.OTHER_CREDENTIALS, reasons.LOST_WAIT),
+            *(reasons.CHILD_TOKEN, reasons.NO_EXEC, reasons.LIVE_BRANCH, reasons.SET_ELSEWHERE),
+        ),
         errors=(UNAUTHORIZED,),
     ),
     shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*google_client_config\b").search,

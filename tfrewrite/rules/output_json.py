@@ -2,7 +2,7 @@
 
 from tfrewrite.eks import reasons
 from tfrewrite.eks.connections import Connection
-from tfrewrite.rules.base import Explanation, Finding, Rule, each_connection, finding_on
+from tfrewrite.rules.base import Explanation, Finding, Rule, each_exec, finding_on
 
 _MESSAGE = "exec fails for anyone whose AWS CLI is set to print text, table or yaml"
 _REMEDY = 'Pass `"--output", "json"` to `aws eks get-token`.'
@@ -30,7 +30,7 @@ def inspect(connection: Connection) -> Finding | None:
 RULE = Rule(
     "output-json",
     "`aws eks get-token` may print something other than JSON",
-    each_connection(inspect),
+    each_exec(inspect),
     Explanation(
         symptom="`decoding stdout: couldn't get version/kind; json parse error`, on some machines and not on others.",
         cause="Since 1.27.80 and 2.10.4, `aws eks get-token` prints in the format that the AWS config file or "
@@ -62,4 +62,5 @@ provider "kubernetes" {
         errors=(r"decoding stdout", r"couldn't get version/kind"),
     ),
     shows_in=lambda text: text.count('"get-token"') > text.count('"--output'),
+    needs_the_cli=True,
 )

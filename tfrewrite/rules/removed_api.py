@@ -128,7 +128,7 @@ def _in_agreement(uses: list[Finding | None]) -> Iterator[Finding]:
     agree = len({tuple(use.changes) if use else () for use in uses}) == 1
     said = set[Hashable]()
     for finding in sorted(filter(None, uses), key=lambda use: bool(use.changes)):
-        # The renderings of one template show the same object several times.
+        # The renderings of one template show the same object several times. Up to its `;`, `_fate` names the API.
         if (key := (finding.about, finding.message.partition(";")[0])) in said:
             continue
         said.add(key)

@@ -33,7 +33,7 @@ def findings_in_unreadable(rule: Rule, module: Module) -> Iterator[Finding]:
         finding = Finding(block, template.label, place, message, remedy, risks=[reasons.UNREADABLE_TEMPLATE.at()])
         if text is not None and rule.shows_in(_COMMENT_LINE.sub("", text)):
             yield finding
-        elif text is None and rule.name == "static-token" and _ABOUT_KUBERNETES.search(template.label + place.text):
+        elif text is None and rule.suspects_lost_templates and _ABOUT_KUBERNETES.search(template.label + place.text):
             yield finding._replace(message="this template seems to configure Kubernetes, and its text cannot be found")
 
 

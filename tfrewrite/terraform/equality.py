@@ -11,6 +11,7 @@ Alias = Callable[[Reference], Value | None]
 """Gives an expression that a reference is known to equal."""
 
 _MAX_DEPTH = 60
+_LONG_SPELLING = 500
 
 
 def same_value(first: Value | None, second: Value | None, alias: Alias = lambda _: None) -> bool:
@@ -36,7 +37,7 @@ class _Fingerprints:
             leaf = resolve(value, into_modules=True)
             if depth < _MAX_DEPTH and not leaf.stuck:
                 text = self._of_leaf(leaf, depth + 1)
-                self._known[value] = text if len(text) < 500 else self._short(text)
+                self._known[value] = text if len(text) < _LONG_SPELLING else self._short(text)
         return self._known[value]
 
     def _short(self, text: str) -> str:

@@ -14,6 +14,8 @@ from tfrewrite.hcl.strings import escape_quoted, quote
 
 _LABELS = {"resource": 2, "data": 2, "ephemeral": 2, "terraform": 0, "locals": 0}
 _BARE_REFERENCES = {"depends_on", "provider", "providers"}
+_MAX_DEPTH = MAX_NESTING - 10
+"""Leaves room for the levels that the translation adds."""
 _STRING = re.compile(rf'("(?:[^"\\]|\\.{REPEATED}")(\s*:)?')
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
 _REFERENCE = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[\d+\])*", re.ASCII)
@@ -58,7 +60,7 @@ def _load(text: str) -> _Object:
 
     def place(value: object, depth: int) -> object:
         """Keys come in the same order from the tree as from the text."""
-        if depth > MAX_NESTING - 10:
+        if depth > _MAX_DEPTH:
             raise RecursionError
         if isinstance(value, tuple):
             return _Object([_Member(key, next(offsets), place(item, depth + 1)) for key, item in value])
@@ -69,7 +71,7 @@ def _load(text: str) -> _Object:
     except json.JSONDecodeError as error:
         raise HclSyntaxError(f"invalid JSON: {error.msg}", text, error.pos + skipped) from None
     except RecursionError:
-        raise HclSyntaxError(f"nested more than {MAX_NESTING - 10} levels deep, which is the limit", text, 0) from None
+        raise HclSyntaxError(f"nested more than {_MAX_DEPTH} levels deep, which is the limit", text, 0) from None
     if isinstance(root, list) and not isinstance(root, _Object) and all(isinstance(item, _Object) for item in root):
         root = _Object([member for item in root for member in item])
     if not isinstance(root, _Object):

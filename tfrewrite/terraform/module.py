@@ -26,7 +26,7 @@ T = TypeVar("T")
 Address = tuple[str, ...]
 """A block's type and labels, such as ("data", "aws_vpc", "main"); ("local", name) for a local."""
 
-_MAX_CALL_DEPTH = 30
+MAX_CALL_DEPTH = 30
 
 
 class UnreadTemplate(NamedTuple):
@@ -169,7 +169,7 @@ class Module:
             while module.call:
                 module = module.call.module
                 above.append(module.directory)
-            return child if child and child.directory not in above and len(above) < _MAX_CALL_DEPTH else None
+            return child if child and child.directory not in above and len(above) < MAX_CALL_DEPTH else None
 
         return self.remember(("child", name), load)
 

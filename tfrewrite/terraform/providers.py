@@ -10,8 +10,9 @@ from tfrewrite.hcl.outline import outline_inside
 from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import LOCK_FILE
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.survey import folder_in_git, source_address
 from tfrewrite.terraform.values import Section, Value
-from tfrewrite.terraform.versions import Versions
+from tfrewrite.terraform.versions import NO_VERSION, Versions
 
 
 class ProviderName(NamedTuple):
@@ -134,7 +135,9 @@ def _requirements(code: str) -> dict[str, Requirement]:
         for entry in holder.attributes():
             fields = {field.name: field.value for each in _objects(entry.value) for field in each.attributes()}
             source, constraints = _string(fields.get("source")), _string(fields.get("version", entry.value))
-            found[str(entry.name)] = Requirement(_without_host(source) if source else None, Versions.parse(constraints))
+            found[str(entry.name)] = Requirement(
+                source_address(source) if source else None, Versions.parse(constraints)
+            )
     return found
 
 
@@ -147,10 +150,6 @@ def _objects(node: nodes.Node) -> list[nodes.Object]:
 
 def _string(node: nodes.Node | None) -> str:
     return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else ""
-
-
-def _without_host(source: str) -> str:
-    return "/".join(["hashicorp", *source.lower().split("/")][-2:])
 
 
 def versions_of(module: Module, label: str, source: str) -> Versions:
@@ -166,7 +165,10 @@ def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versio
     possible = [own] if (own := locked(module, source) & allowed) else []
     if module.directory not in seen:
         seen.add(module.directory)
-        for caller in dict.fromkeys(call.module for call in module.callers):
+        # A git URL may name another repository, or an old release of this one, so it proves nothing.
+        by_path = [call for call in module.callers if not folder_in_git(call.literal("source") or "")]
+        possible += [allowed] if len(by_path) < len(module.callers) else []
+        for caller in dict.fromkeys(call.module for call in by_path):
             possible.append(_versions(caller, label_for(caller, source) or label, source, seen) & allowed or allowed)
     return reduce(or_, possible) if possible else allowed
 
@@ -200,8 +202,8 @@ def locked(module: Module, source: str) -> Versions:
     if LOCK_FILE in listing.files:
         lock = workspace.source(listing.real_paths(directory, [LOCK_FILE])[0], LOCK_FILE)
         for header in lock.headers:
-            if _without_host(header.words[-1]) == source:
+            if source_address(header.words[-1]) == source:
                 block = lock.item(header)
                 version = block.body.attribute("version") if isinstance(block, nodes.Block) else None
                 return Versions.parse(_string(version.value if version else None))
-    return Versions(high=(0, 0, 0))
+    return NO_VERSION

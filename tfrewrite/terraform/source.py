@@ -116,8 +116,11 @@ class Source:
         return stem == "override" or stem.endswith("_override")
 
     @property
-    def from_terragrunt(self) -> bool:
-        return self.origin in (Origin.TEMPLATE, Origin.GENERATED)
+    def generator(self) -> str | None:
+        """The program that writes this file for Terraform, if one does."""
+        if self.origin is Origin.GENERATED and (mark := _GENERATED.match(self.text)) and "TERRAMATE" in mark[0]:
+            return "Terramate"
+        return "Terragrunt" if self.origin in (Origin.TEMPLATE, Origin.GENERATED) else None
 
     @property
     def headers(self) -> list[Header]:

@@ -52,6 +52,12 @@ def folder_in_git(source: str) -> str | None:
     return source.split("://")[-1].partition("?")[0].partition("//")[2].strip("/") or None if is_git else None
 
 
+def source_address(source: str) -> str:
+    """A provider's `namespace/type`. OpenTofu's registry has HashiCorp's providers under its own name too."""
+    namespace, name = ["hashicorp", *source.lower().split("/")][-2:]
+    return f"{'hashicorp' if namespace == 'opentofu' else namespace}/{name}"
+
+
 def may_call_a_folder(block: str) -> bool:
     return any(_names_a_folder(source) for _, source in _sources(block.encode()))
 

@@ -9,6 +9,7 @@ from tfrewrite.hcl.nodes import Node
 from tfrewrite.terraform.source import Source
 
 UNKNOWN = "\0"
+_MAX_DEPTH = 50
 _MAX_STEPS = 500
 
 
@@ -25,7 +26,7 @@ def evaluate_path(node: Node, file: Source, place: Place) -> str:
     steps = iter(range(_MAX_STEPS))
 
     def evaluate(node: Node, file: Source, depth: int) -> str:
-        if depth > 50 or next(steps, None) is None:
+        if depth > _MAX_DEPTH or next(steps, None) is None:
             return UNKNOWN
         match node:
             case nodes.Literal(value=str(text)):

@@ -131,11 +131,11 @@ class Section:
                 return [Section(self.module, (Layer(source, block, block.body),), block.labels) for block in found]
         return []
 
-    def place(self, name: str | None = None) -> Value:
-        """Where to report on an attribute or, without it, on the section: never outside the top-level block."""
+    def place(self, name: str) -> Value:
+        """Where to report on an attribute, or on a section that lacks it: never outside the top-level block."""
         if self.route:
             return self.route[0]
-        settings = self.settings(name) if name else []
+        settings = self.settings(name)
         return settings[-1].value.at(settings[-1].attribute) if settings else self.whole
 
     def expressions(self) -> list[Value]:

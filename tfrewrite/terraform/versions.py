@@ -54,3 +54,6 @@ class Versions(NamedTuple):
     def within(self, *constraints: str) -> bool:
         """Whether every allowed release provably meets one of these constraints."""
         return bool(self) and any(self & Versions.parse(constraint) == self for constraint in constraints)
+
+
+NO_VERSION = Versions(high=(0, 0, 0))

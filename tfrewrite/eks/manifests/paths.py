@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from itertools import islice, product
 
 from tfrewrite.hcl import nodes
@@ -17,6 +18,10 @@ _MAX_STEPS = 2000
 _MAX_DEPTH = 20
 _MAX_WILDCARDS = 6
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class PastALimit(Exception):
+    """Not all of the files can be listed. The message is a clause."""
 
 
 def for_each_of(reference: Reference) -> Value | None:
@@ -52,8 +57,8 @@ def texts_of(value: Value) -> list[str]:
 
     def texts(value: Value, depth: int) -> list[str]:
         if depth > _MAX_DEPTH or next(steps, None) is None:
-            return []
-        return [text for leaf in possible_leaves(value) for text in of_leaf(leaf, depth + 1)][:_MAX_PATHS]
+            raise PastALimit("a path is made of too many parts")
+        return _bounded(text for leaf in possible_leaves(value) for text in of_leaf(leaf, depth + 1))
 
     def of_leaf(leaf: Leaf, depth: int) -> list[str]:
         value, reference = leaf.value, leaf.reference
@@ -107,8 +112,10 @@ def matching(pattern: str, module: Module) -> list[str]:
     """The files that a glob matches. Links to directories and hidden directories are not entered."""
     fixed = re.split(r"[*?{\[]", pattern)[0]
     top, rest = os.path.dirname(fixed), pattern[len(os.path.dirname(fixed)) :].lstrip("/")
-    if not os.path.isdir(top) or rest.count("*") > _MAX_WILDCARDS:
+    if not os.path.isdir(top):
         return []
+    if len(re.findall(r"\*+", rest)) > _MAX_WILDCARDS:
+        raise PastALimit(f"a file pattern has more than {_MAX_WILDCARDS} wildcards")
     top = os.path.realpath(top)
     if not is_within(top, boundary_of(module)):
         return [top]
@@ -133,7 +140,14 @@ def _as_regex(piece: str) -> str:
 
 
 def _joined(choices: list[list[str]]) -> list[str]:
-    return ["".join(pieces) for pieces in islice(product(*choices), _MAX_PATHS)]
+    return _bounded(map("".join, product(*choices)))
+
+
+def _bounded(texts: Iterator[str]) -> list[str]:
+    found = list(islice(texts, _MAX_PATHS + 1))
+    if len(found) > _MAX_PATHS:
+        raise PastALimit(f"a path has more than {_MAX_PATHS} possible values")
+    return found
 
 
 def homes_of(module: Module) -> list[str]:

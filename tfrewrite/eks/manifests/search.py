@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from tfrewrite.eks.manifests.data import Computed, Datum
-from tfrewrite.eks.manifests.paths import instances, matching, paths_of, texts_of
+from tfrewrite.eks.manifests.data import Computed, Datum, Unreadable
+from tfrewrite.eks.manifests.paths import PastALimit, instances, matching, paths_of, texts_of
 from tfrewrite.eks.manifests.text import Text
 from tfrewrite.eks.manifests.values import Reader
 from tfrewrite.eks.removed_apis import VERSIONS
@@ -26,7 +26,11 @@ def search(start: Value, reader: Reader) -> list[Datum]:
             if (key := (leaf.value, leaf.keys)) in seen:
                 continue
             seen.add(key)
-            for each in _inside(leaf, reader):
+            try:
+                inside = list(_inside(leaf, reader))
+            except PastALimit as limit:
+                inside = [Unreadable(str(limit))]
+            for each in inside:
                 if isinstance(each, Value):
                     pending.append(each)
                 elif isinstance(each, Computed):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from itertools import islice, product
 
 from tfrewrite.eks import reasons
@@ -22,6 +21,7 @@ from tfrewrite.eks.manifests.plain import is_plain_yaml
 from tfrewrite.eks.manifests.yaml_reader import Gaps, Scalar, parse_yaml
 from tfrewrite.eks.removed_apis import VERSIONS
 from tfrewrite.hcl import nodes
+from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.values import Value
 
 MARKED_VERSION = re.compile(rf"apiVersion[^\n{MARK_START}]{{0,80}}{MARK_START}")
@@ -63,15 +63,15 @@ class Text(Datum):
         spliced = [Computed(value) for part in self._spliced() for value in self._behind(part)]
         return [*spliced, *([] if self.is_plainly_healthy() else self._documents)]
 
-    @cached_property
+    @lazy
     def _masked(self) -> Masked:
         return Masked(self.value)
 
-    @cached_property
+    @lazy
     def _layouts(self) -> list[tuple[str, list[str]]]:
         return [laid_out(text) for text in self._masked.renderings]
 
-    @cached_property
+    @lazy
     def _documents(self) -> list[Datum]:
         name, masked = self._file or "the manifest", self._masked
         unreadable: list[Datum] = [Unreadable(f"{name} does not parse as YAML", self.value.text)]

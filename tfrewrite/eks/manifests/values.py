@@ -10,11 +10,12 @@ from tfrewrite.eks.manifests.data import (
     Datum,
     Opaque,
     Spelling,
+    Unreadable,
     at_path,
     unique,
 )
 from tfrewrite.eks.manifests.files import load
-from tfrewrite.eks.manifests.paths import paths_of
+from tfrewrite.eks.manifests.paths import PastALimit, paths_of
 from tfrewrite.eks.manifests.text import Text
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.following import Leaf
@@ -71,7 +72,11 @@ class Reader:
             case nodes.Call(function=function, items=[inner]) if function in _SAME_DATA:
                 return self.read(value.at(inner), depth)
             case nodes.Call(function="file" | "templatefile", items=[path, *rest]):
-                if paths := paths_of(value.at(path)):
+                try:
+                    paths = paths_of(value.at(path))
+                except PastALimit as limit:
+                    return [Unreadable(str(limit))]
+                if paths:
                     return self.files(paths, value, value.at(rest[0]) if rest else None, bool(rest)) or [UNKNOWN]
                 return [Computed(value.at(path))]
         return [Computed(value)]
