@@ -5,7 +5,7 @@ import pytest
 from tests.batch.github_server import SECONDARY_LIMIT, TOKEN
 from tests.batch.world import BRANCH, BROKEN, HOSTED, PR, PUSH, column, notes
 from tests.support import FIXABLE
-from tfrewrite.report.text import ASSUMPTIONS
+from tfrewrite.report.wording import ASSUMPTIONS
 
 
 def test_the_body_says_what_changed_why_on_what_assumptions_and_what_is_left(world, github):

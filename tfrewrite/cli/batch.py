@@ -136,6 +136,7 @@ def _run(
     from tfrewrite.engine.parallel import default_jobs
     from tfrewrite.report.batch_results import BatchReport
 
+    # No flag is allowed without those before it, so their number is the last one.
     last_step = Step(sum(rest.pop(step) for step in _STEPS))
     own = {name: rest.pop(name) for name in ("workdir", "branch", "title", "draft", "limit", "timeout")}
     settings = Settings(options_from(**rest), last_step, jobs=jobs or default_jobs(), **own)

@@ -8,6 +8,9 @@ import click
 if TYPE_CHECKING:
     from tfrewrite.report.passages import Passage
 
+_LEAST_LIKENESS = 0.75
+_LONGEST_NAME = 100
+
 
 def _complete(context: click.Context, _argument: click.Parameter, typed: str) -> list[str]:
     from tfrewrite.eks.reasons import REASONS
@@ -27,13 +30,13 @@ def explain(words: tuple[str, ...]) -> None:
     import shutil
 
     from tfrewrite.report import explanations
-    from tfrewrite.report.passages import as_text
+    from tfrewrite.report.passages import WIDTH, as_text
     from tfrewrite.report.terminal import Style
 
     question = _read_log() if words == ("-",) else " ".join(words)
     answer = _answer(question) if words else explanations.overview()
     passages = answer or explanations.no_match(_nearest_names(question))
-    sys.stdout.write(as_text(passages, Style(sys.stdout), min(shutil.get_terminal_size((100, 0)).columns, 100)))
+    sys.stdout.write(as_text(passages, Style(sys.stdout), min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH)))
     sys.exit(0 if answer else 1)
 
 
@@ -69,9 +72,9 @@ def _nearest_names(question: str) -> list[str]:
     from tfrewrite.rules.registry import RULES
 
     name = _as_name(question)
-    misspelt = get_close_matches(name, [*RULES, *REASONS], 1, 0.75)
+    misspelt = get_close_matches(name, [*RULES, *REASONS], 1, _LEAST_LIKENESS)
     return misspelt or [rule for rule in RULES if len(name) > 2 and name in rule]
 
 
 def _as_name(question: str) -> str:
-    return "-".join(question[:100].lower().replace("_", " ").split())
+    return "-".join(question[:_LONGEST_NAME].lower().replace("_", " ").split())

@@ -12,6 +12,9 @@ from tfrewrite.cli import batch, explain, rewrite
 from tfrewrite.engine.options import UsageError
 from tfrewrite.version import __version__
 
+_BROKEN_PIPE = 141
+"""As a shell reports SIGPIPE, which Windows has no number for."""
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, "--version", "-V", message="tfrewrite %(version)s")
@@ -47,7 +50,7 @@ def main() -> None:
         # Python would try, and fail, to flush stdout again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
-            sys.exit(141)
+            sys.exit(_BROKEN_PIPE)
         _fail(str(error))
 
 

@@ -9,23 +9,24 @@ import click
 from tfrewrite.cli.common import exit_status, options_from, rule_options
 from tfrewrite.cli.progress import with_progress
 from tfrewrite.engine.results import Mode, Note, Report
-
-FORMATS = ("text", "json", "sarif", "github", "markdown")
+from tfrewrite.report.formats import FORMATS, Format
 
 
 def _command(name: str, mode: Mode, summary: str) -> click.Command:
     @click.command(name, help=f"{summary}\n\nPATH defaults to the current directory, and is searched recursively.")
     @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
     @rule_options
-    @click.option("--format", "output_format", type=click.Choice(FORMATS), default="text", help="[default: text]")
+    @click.option(
+        "--format", "output_format", type=click.Choice(["text", *FORMATS]), default="text", help="[default: text]"
+    )
     def command(paths: tuple[str, ...], output_format: str, jobs: int | None, exit_zero: bool, **rest: Any) -> None:
         from tfrewrite.engine.parallel import default_jobs
         from tfrewrite.engine.run import Run
 
-        options, jobs = options_from(**rest), jobs or default_jobs()
-        run = Run(paths or ["."], options, mode, jobs=jobs, with_replacements=output_format == "sarif")
+        options, jobs, whole = options_from(**rest), jobs or default_jobs(), FORMATS.get(output_format)
+        run = Run(paths or ["."], options, mode, jobs=jobs, with_replacements=bool(whole and whole.needs_replacements))
         reports = with_progress(run, len(run), "modules", start=0)
-        status = _show_text(reports, mode) if output_format == "text" else _show_whole(reports, mode, output_format)
+        status = _show_whole(reports, mode, whole) if whole else _show_text(reports, mode)
         sys.exit(exit_status(status, exit_zero))
 
     return command
@@ -71,38 +72,16 @@ def _show_patch(report: Report) -> None:
     sys.stdout.flush()
 
 
-def _show_whole(reports: Iterable[Report], mode: Mode, output_format: str) -> int:
+def _show_whole(reports: Iterable[Report], mode: Mode, whole: Format) -> int:
     report = Report.join(reports)
     # Whatever reads these formats expects UTF-8, whichever locale is set.
-    sys.stdout.buffer.write(_render(report, mode, output_format).encode())
-    if output_format in ("sarif", "markdown") and not sys.stdout.isatty():
+    sys.stdout.buffer.write(whole.render(report, mode).encode())
+    if whole.goes_to_a_file and not sys.stdout.isatty():
         _show_errors(report)
     return report.exit_status
 
 
-def _render(report: Report, mode: Mode, output_format: str) -> str:
-    match output_format:
-        case "sarif":
-            from tfrewrite.report import sarif
-
-            return sarif.render(report)
-        case "github":
-            from tfrewrite.report import github
-
-            return github.render(report, mode)
-        case "markdown":
-            from tfrewrite.report import markdown
-
-            return markdown.render(report, mode)
-        case _:
-            from tfrewrite.report import json_format
-            from tfrewrite.report.patch import patch_of
-
-            return json_format.render(report, patch_of(report.changes) if mode is Mode.DIFF else None)
-
-
 def _show_errors(report: Report) -> None:
-    """A job that sends its report to a file still says in its log why it failed."""
     from tfrewrite.report.terminal import Style
     from tfrewrite.report.text import render_error
 

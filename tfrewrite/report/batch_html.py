@@ -10,7 +10,7 @@ from tfrewrite.engine.results import Finding
 from tfrewrite.report import batch_wording as wording
 from tfrewrite.report.batch_results import STATES, STATUSES, BatchReport, RepositoryResult, Total, state_of
 from tfrewrite.report.terminal import printable
-from tfrewrite.report.text import ASSUMPTIONS
+from tfrewrite.report.wording import ASSUMPTIONS, patch_lines
 
 _COLUMNS = ("Repository", "Status", "Fixed", "Fixable", "Manual", "Rules", "Progress")
 _LINE_KINDS = {"--- ": "file", "+++ ": "file", "@": "hunk", "-": "removed", "+": "added"}
@@ -128,7 +128,7 @@ def _details(result: RepositoryResult) -> str:
         *map(_finding, result.findings),
         *(f'<li class="clean">Note: {_text(wording.sentence(note))}</li>' for note in result.notes),
     ]
-    diff = f"<pre>{''.join(map(_diff_line, wording.patch_lines(result.patch)))}</pre>" if result.patch else ""
+    diff = f"<pre>{''.join(map(_diff_line, patch_lines(result.patch)))}</pre>" if result.patch else ""
     return f"<ul>{''.join(items)}</ul>{diff}" if items else diff
 
 

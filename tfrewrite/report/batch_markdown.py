@@ -8,7 +8,7 @@ from tfrewrite.engine.results import Finding
 from tfrewrite.report import batch_wording as wording
 from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Total
 from tfrewrite.report.markup import code, code_block, prose
-from tfrewrite.report.text import ASSUMPTIONS
+from tfrewrite.report.wording import ASSUMPTIONS, patch_lines
 
 ASSUMPTION_LIST = "The fixes assume that:\n\n" + "\n".join(f"- {assumption}" for assumption in ASSUMPTIONS)
 
@@ -59,7 +59,7 @@ def _section(result: RepositoryResult) -> Iterator[str]:
         ]
     )
     if result.patch:
-        yield code_block("\n".join(wording.patch_lines(result.patch)), "diff")
+        yield code_block("\n".join(patch_lines(result.patch)), "diff")
 
 
 def _totals(title: str, totals: list[Total]) -> str:

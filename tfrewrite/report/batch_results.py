@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
-from tfrewrite.engine.results import Error, Finding, Note
+from tfrewrite.engine.results import Error, Finding, Note, Report
 
 Status = Literal["clean", "fixable", "fixed", "manual", "error"]
 State = Literal["fixed", "fixable", "manual"]
@@ -55,7 +55,7 @@ class RepositoryResult(NamedTuple):
 
     @property
     def exit_status(self) -> int:
-        return 2 if self.errors else int(any(not finding.applied for finding in self.findings))
+        return Report(self.findings, self.errors).exit_status
 
 
 class Shard(NamedTuple):
@@ -126,7 +126,10 @@ def state_of(finding: Finding) -> State:
 
 
 def file_name(name: str, identity: str | None = None) -> str:
-    """Readable, legal on any file system, and different for each name even where case is ignored."""
+    """Readable, legal on any file system, and different for each name even where case is ignored.
+
+    Work directories and reports are stored under these names, so they must never change.
+    """
     readable = re.sub(r"[^A-Za-z0-9_.]+", "-", name.removesuffix(".git"))[-80:].strip("-.") or "repository"
     return f"{readable}-{_digest(identity or name)[:12]}"
 

@@ -3,9 +3,10 @@
 from tfrewrite.report import batch_wording as wording
 from tfrewrite.report.batch_results import BatchReport, RepositoryResult, Total
 from tfrewrite.report.terminal import Style, on_one_line
-from tfrewrite.report.text import ASSUMPTIONS
+from tfrewrite.report.wording import assumption_lines
 
 _COLOURS = {"clean": "dim", "fixable": "cyan", "fixed": "green", "manual": "yellow", "error": "red"}
+_STATUS_WIDTH = max(map(len, _COLOURS))
 _MAX_NAME_WIDTH = 60
 _MAX_ERRORS = 3
 
@@ -22,7 +23,7 @@ def render_repository(result: RepositoryResult, name_width: int, style: Style) -
     ]
     name = on_one_line(result.name).ljust(min(name_width, _MAX_NAME_WIDTH))
     details = on_one_line("; ".join(filter(None, parts)))
-    return f"{style(result.status.ljust(7), _COLOURS[result.status])}  {name}  {details}".rstrip() + "\n"
+    return f"{style(result.status.ljust(_STATUS_WIDTH), _COLOURS[result.status])}  {name}  {details}".rstrip() + "\n"
 
 
 def render_totals(report: BatchReport, style: Style) -> str:
@@ -30,8 +31,7 @@ def render_totals(report: BatchReport, style: Style) -> str:
     width = max([len("Reason"), *(len(total.name) for total in (*rules, *reasons))])
     lines = ["", *_table("Rule", rules, width, style), *_table("Reason", reasons, width, style)]
     lines.append(style(wording.headline(report), "bold"))
-    if any(total.fixed or total.fixable for total in rules):
-        lines.append(f"The fixes assume that {ASSUMPTIONS[0]}.")
+    lines += assumption_lines(total.name for total in rules if total.fixed or total.fixable)
     return "\n".join(lines) + "\n"
 
 

@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 
-from tfrewrite.engine.describing import mask_secrets
 from tfrewrite.engine.results import Error, Finding, Note
+from tfrewrite.report import wording
 from tfrewrite.report.batch_results import STATES, WHOLE_REPOSITORY, BatchReport, RepositoryResult, state_of
-from tfrewrite.report.terminal import printable
 
 TOTAL_HEADINGS = ("Repositories", "Findings", "Fixed", "Fixable", "Manual")
 
@@ -35,14 +34,12 @@ def progress(result: RepositoryResult) -> str:
 
 
 def label(finding: Finding) -> str:
-    level = "unsafe fix" if finding.fix == "unsafe" else "no automatic fix"
-    state = level if state_of(finding) == "manual" else state_of(finding)
-    return f"{state}: {', '.join(finding.reasons)}" if finding.reasons else state
+    return wording.label(finding, None if state_of(finding) == "manual" else state_of(finding))
 
 
 def place(item: Finding | Error | Note) -> str:
     line = None if isinstance(item, Note) else item.line
-    return "" if item.path == WHOLE_REPOSITORY else f"{item.path}:{line}" if line else item.path
+    return "" if item.path == WHOLE_REPOSITORY else wording.place(item.path, line)
 
 
 def sentence(item: Error | Note) -> str:
@@ -52,8 +49,3 @@ def sentence(item: Error | Note) -> str:
 def is_web_address(url: str) -> bool:
     """Whether it may become a link."""
     return bool(re.fullmatch(r"https?://[\w.:/~%-]+", url, re.ASCII))
-
-
-def patch_lines(patch: str) -> list[str]:
-    """For reading, not for applying: secrets in the context are masked."""
-    return [printable(mask_secrets(line.removesuffix("\r"))) for line in patch.removesuffix("\n").split("\n")]

@@ -3,8 +3,9 @@
 import secrets
 
 from tfrewrite.engine.results import Finding, Mode, Report
-from tfrewrite.report.for_logs import patch_to_read, place, summary_lines
+from tfrewrite.report.for_logs import patch_to_read, summary_lines
 from tfrewrite.report.terminal import on_one_line, printable
+from tfrewrite.report.wording import place
 
 _IN_MESSAGES = {"%": "%25", "\n": "%0A"}
 _MESSAGE_ESCAPES = str.maketrans(_IN_MESSAGES)

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from tfrewrite.engine.results import Error, Finding, Report
+from tfrewrite.engine.results import Error, Finding, Mode, Report
+from tfrewrite.report.patch import patch_of
 
 SCHEMA = 1
 
@@ -21,13 +22,13 @@ def error_object(error: Error) -> dict[str, Any]:
     return {"path": error.path, "line": error.line, "column": error.column, "message": error.message}
 
 
-def render(report: Report, patch: str | None = None) -> str:
+def render(report: Report, mode: Mode) -> str:
     document: dict[str, Any] = {
         "schema": SCHEMA,
         "findings": [finding_object(finding) for finding in report.findings],
         "errors": [error_object(error) for error in report.errors],
         "notes": [note._asdict() for note in report.notes],
     }
-    if patch is not None:
-        document["patch"] = patch
+    if mode is Mode.DIFF:
+        document["patch"] = patch_of(report.changes)
     return json.dumps(document, indent=2) + "\n"

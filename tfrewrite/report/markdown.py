@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from tfrewrite.engine.results import Finding, Mode, Report
-from tfrewrite.report.for_logs import patch_to_read, place, summary_lines
+from tfrewrite.report.for_logs import patch_to_read, summary_lines
 from tfrewrite.report.markup import code, code_block, prose
+from tfrewrite.report.wording import label, place
 
-_LEVELS = {"safe": "safe fix", "unsafe": "unsafe fix", "none": "no automatic fix"}
 _HCL_BLOCK = re.compile(r'^(\w+ "[^"\n]*" \{\n.*?^\})$', re.MULTILINE | re.DOTALL)
 
 
@@ -25,9 +25,8 @@ def render(report: Report, mode: Mode) -> str:
 
 
 def _headline(finding: Finding) -> str:
-    level = _LEVELS[finding.fix] + (f": {', '.join(finding.reasons)}" if finding.reasons else "")
     where = code(place(finding.path, finding.line, finding.column))
-    return f"{where} **{finding.rule}** ({level}): {prose(finding.message)}"
+    return f"{where} **{finding.rule}** ({label(finding)}): {prose(finding.message)}"
 
 
 def _help(text: str) -> Iterator[str]:

@@ -30,11 +30,13 @@ class Terms(NamedTuple):
 
 Passage = str | Heading | Code | Terms
 
+WIDTH = 100
+
 _CODE_SPAN = re.compile(r"`[^`]+`")
 _GLUE = "\N{NO-BREAK SPACE}"
 
 
-def as_text(passages: Iterable[Passage], style: Style | None = None, width: int = 100) -> str:
+def as_text(passages: Iterable[Passage], style: Style | None = None, width: int = WIDTH) -> str:
     style, parts = style or Style(io.StringIO()), []
     for passage in passages:
         match passage:

@@ -7,7 +7,7 @@ from collections import defaultdict
 from typing import Any
 from urllib.parse import quote
 
-from tfrewrite.engine.results import Finding, Replacement, Report
+from tfrewrite.engine.results import Finding, Mode, Replacement, Report
 from tfrewrite.report.explanations import about_rule
 from tfrewrite.report.passages import as_markdown, as_text
 from tfrewrite.report.terminal import printable
@@ -21,7 +21,7 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _BASE = "%SRCROOT%"
 
 
-def render(report: Report) -> str:
+def render(report: Report, _mode: Mode) -> str:
     notifications = [
         *(_notification("error", it.path, it.message, it.line, it.column) for it in report.errors),
         *(_notification("note", note.path, note.message) for note in report.notes),

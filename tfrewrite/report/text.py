@@ -4,22 +4,17 @@ from collections import Counter
 
 from tfrewrite.engine.results import Error, Finding, Mode, Note, Report
 from tfrewrite.report.terminal import Style, on_one_line, printable
-
-ASSUMPTIONS = (
-    "a current AWS CLI (or authenticator) is on the machine that runs Terraform",
-    "KUBE_TOKEN and KUBE_CONFIG_PATH are not set there",
-    "the cluster is not being replaced in the same plan",
-)
+from tfrewrite.report.wording import assumption_lines, label, place
 
 _LINE_WIDTH = 160
-_LEVELS = {"safe": ("safe fix", "green"), "unsafe": ("unsafe fix", "yellow"), "none": ("no automatic fix", "red")}
+_COLOURS = {"safe": "green", "unsafe": "yellow", "none": "red"}
 
 
 def render_finding(finding: Finding, style: Style, briefly: bool = False) -> str:
-    label, colour = ("fixed", "green") if finding.applied else _LEVELS[finding.fix]
-    label += f": {', '.join(finding.reasons)}" if finding.reasons else ""
-    place = style(f"{on_one_line(finding.path)}:{finding.line}:{finding.column}:", "bold")
-    head = f"{place} {style(finding.rule, 'bold', 'red')} {style(f'[{label}]', colour)} {printable(finding.message)}\n"
+    state, colour = ("fixed", "green") if finding.applied else (None, _COLOURS[finding.fix])
+    where = style(f"{on_one_line(place(finding.path, finding.line, finding.column))}:", "bold")
+    level = style(f"[{label(finding, state)}]", colour)
+    head = f"{where} {style(finding.rule, 'bold', 'red')} {level} {printable(finding.message)}\n"
     if briefly:
         return head
     width = finding.end_column - finding.column if finding.end_line == finding.line else 0
@@ -30,8 +25,8 @@ def render_finding(finding: Finding, style: Style, briefly: bool = False) -> str
 
 
 def render_error(error: Error, style: Style) -> str:
-    place = ":".join(str(part) for part in (on_one_line(error.path), error.line, error.column) if part is not None)
-    head = f"{style('error:', 'bold', 'red')} {style(place + ':', 'bold')} {on_one_line(error.message)}\n"
+    where = on_one_line(place(error.path, error.line, error.column))
+    head = f"{style('error:', 'bold', 'red')} {style(where + ':', 'bold')} {on_one_line(error.message)}\n"
     if error.line and error.column:
         return head + _excerpt(error.source_line, error.line, error.column, 1, style) + "\n"
     return head
@@ -61,7 +56,7 @@ class Summary:
         self._mode = mode
         self._counts = Counter[str]()
         self._unsafe_reasons = Counter[str]()
-        self._emptied = list[str]()
+        self._emptied, self._fixed_rules = list[str](), set[str]()
 
     def add(self, report: Report) -> None:
         self._counts.update(files=len(report.changes), errors=len(report.errors), ignored=report.ignored)
@@ -69,11 +64,7 @@ class Summary:
         for finding in report.findings:
             state = "fixed" if finding.applied else "fixable" if finding.fixable else finding.fix
             self._counts.update(["findings", state])
-            self._counts["assumes"] += finding.fixable and finding.rule in (
-                "static-token",
-                "exec-api-version",
-                "output-json",
-            )
+            self._fixed_rules.update([finding.rule] if finding.fixable else [])
             self._unsafe_reasons.update(finding.reasons if state == "unsafe" else ())
 
     def render(self, style: Style) -> str:
@@ -99,8 +90,7 @@ class Summary:
             lines.append(f"Left empty, and yours to delete: {on_one_line(', '.join(self._emptied))}")
         if counts["errors"]:
             lines.append(style(f"{plural(counts['errors'], 'error')}: those modules were not done.", "red"))
-        if counts["assumes"]:
-            lines.append(f"The fixes assume that {ASSUMPTIONS[0]}.")
+        lines += assumption_lines(self._fixed_rules)
         return "\n".join(lines) + "\n"
 
 

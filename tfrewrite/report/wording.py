@@ -1,0 +1,40 @@
+"""The phrases that several formats share. They are plain text, still to be escaped."""
+
+from collections.abc import Iterable
+
+from tfrewrite.engine.describing import mask_secrets
+from tfrewrite.engine.results import Finding
+from tfrewrite.report.terminal import printable
+
+ASSUMPTIONS = (
+    "a current AWS CLI (or authenticator) is on the machine that runs Terraform",
+    "KUBE_TOKEN and KUBE_CONFIG_PATH are not set there",
+    "the cluster is not being replaced in the same plan",
+)
+
+_LEVELS = {"safe": "safe fix", "unsafe": "unsafe fix", "none": "no automatic fix"}
+
+
+def label(finding: Finding, state: str | None = None) -> str:
+    """Its state, or else its level, and its reasons."""
+    return ": ".join(filter(None, [state or _LEVELS[finding.fix], ", ".join(finding.reasons)]))
+
+
+def place(path: str, line: int | None = None, column: int | None = None) -> str:
+    return ":".join(str(part) for part in (path, line, column) if part is not None)
+
+
+def assumption_lines(fixed_rules: Iterable[str]) -> list[str]:
+    """What a summary says of the fixes of these rules."""
+    for name in fixed_rules:
+        # Not at the top: a run with nothing to fix need not load the rules.
+        from tfrewrite.rules.registry import RULES
+
+        if name in RULES and RULES[name].needs_the_cli:
+            return [f"The fixes assume that {ASSUMPTIONS[0]}."]
+    return []
+
+
+def patch_lines(patch: str) -> list[str]:
+    """For reading, not for applying: secrets in the context are masked, and control characters spelt out."""
+    return [printable(mask_secrets(line.removesuffix("\r"))) for line in patch.removesuffix("\n").split("\n")]
