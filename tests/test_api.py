@@ -147,7 +147,16 @@ def test_no_paths_plan_nothing(project):
     assert tfrewrite.plan([]).findings == ()
 
 
-@pytest.mark.parametrize("options", [{"select": ["statik-token"]}, {"kubernetes_version": "new"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"select": ["statik-token"]},
+        {"kubernetes_version": "new"},
+        {"kubernetes_version": 1.29},
+        {"unsafe_fixes": "false"},
+        {"exclude": [1]},
+    ],
+)
 def test_a_wrong_option_is_raised(options):
     with pytest.raises(tfrewrite.UsageError):
         tfrewrite.plan(**options)

@@ -7,7 +7,7 @@ from contextlib import suppress
 import pytest
 
 from tests.batch.world import BRANCH, BROKEN, CLEAN, COMMIT, HOSTED, PUSH, column, notes
-from tests.support import FIXABLE
+from tests.support import AUTH, FIXABLE, TOKEN_PROVIDER, Project
 
 
 def test_a_dry_run_changes_nothing_and_gives_lines_and_totals(world):
@@ -154,3 +154,33 @@ def test_a_terminal_gets_a_progress_bar(world):
         while chunk := terminal.read(4096):
             shown += chunk
     assert b"] 1/1 repositories" in shown
+
+
+@pytest.mark.parametrize(
+    ("pattern", "in_file", "paths"),
+    [
+        ("{root}/a/examples", None, ["main.tf"]),
+        ("a/examples", "shared.toml", ["main.tf"]),
+        ("examples/", "ci/shared.toml", ["main.tf"]),
+        ("files/", "shared.toml", ["examples/main.tf", "main.tf"]),
+    ],
+)
+def test_a_commit_leaves_out_what_the_dry_run_left_out(world, pattern, in_file, paths):
+    root = world.repository("a", {"main.tf": FIXABLE, "examples/main.tf": FIXABLE}).root.parent
+    options = ["--config", in_file] if in_file else ["--exclude", pattern.format(root=root)]
+    Project(root).write({in_file: f'exclude = ["{pattern}"]'} if in_file else {})
+    for result in world.one("a", *options, status=1), world.one("a", *options, *COMMIT, status=0):
+        assert sorted(finding["path"] for finding in result["findings"]) == paths
+
+
+def test_a_commit_names_a_file_that_it_leaves_empty(world):
+    world.repository("a", {"main.tf": TOKEN_PROVIDER, "data.tf": AUTH})
+    assert [note["path"] for note in world.one("a", *COMMIT, status=0)["notes"]] == ["data.tf"]
+
+
+@pytest.mark.parametrize("names", [("robot/fixes", "robot"), ("robot", "robot/fixes")])
+def test_a_deleted_branch_is_not_in_the_way_of_another(world, names):
+    root = world.repository("a").root
+    for name in names:
+        assert world.one("a", *COMMIT, "--branch", name, status=0)["actions"] == ["committed"]
+        world.git(root, "branch", "-D", name)

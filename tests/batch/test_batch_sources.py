@@ -125,3 +125,7 @@ def test_a_work_directory_of_another_format_is_refused(world):
     world.one(remote, status=1)
     (world.root / "work/.tfrewrite-workdir").write_text("2\n")
     assert "another version" in world.cli(remote, "--workdir", "work").stderr
+
+
+def test_a_token_in_a_url_that_lacks_its_scheme_is_not_shown(world):
+    assert world.one("hunter2@git.example.test/acme/infra", status=2)["name"] == "***@git.example.test/acme/infra"

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from tfrewrite.engine.options import Options
 from tfrewrite.engine.results import Mode, Outcome, Report
-from tfrewrite.engine.run import Run, settle
+from tfrewrite.engine.run import Run, preview, settle
 from tfrewrite.report.patch import patch_of
 
 _Path = str | os.PathLike[str]
@@ -95,8 +95,7 @@ def plan(
     named = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     base = os.path.realpath(".")
     outcomes = tuple(Run(named, options, Mode.FIX, base=base).outcomes())
-    unwritten = Report.join(settle(outcome._replace(transaction=None, litter=()), base) for outcome in outcomes)
-    return Plan(**_account_of(unwritten), _base=base, _outcomes=outcomes)
+    return Plan(**_account_of(preview(outcomes, base)), _base=base, _outcomes=outcomes)
 
 
 def apply(plan: Plan) -> Result:

@@ -11,6 +11,7 @@ _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<user>[^/]*)@)?(?P<host
 _SCP = re.compile(r"(?:(?P<user>[^/:\s]+)@)?(?P<host>[^/:\s]{2,}):(?P<path>.+)", re.DOTALL)
 _HOST = re.compile(r"(\w[\w.-]*|\[[0-9a-f:.]+\])(?::([0-9]{1,5}))?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_NOT_A_URL = "expected a path, or an https, http, ssh, git or file:/// URL"
 _PORTS = {"http": "80", "https": "443", "ssh": "22", "git": "9418"}
 
 
@@ -47,11 +48,11 @@ def parse_address(text: str) -> Address:
             url = f"file://{match['path'].rstrip('/')}"
             return Address(url, url, scheme, path=unquote(match["path"]))
         if scheme not in _PORTS:
-            raise Failure("expected a path, or an https, http, ssh, git or file:/// URL")
+            raise Failure(_NOT_A_URL)
         return _network_address(scheme, match, "{scheme}://{user}{host}{path}")
     if (match := _SCP.fullmatch(text)) and not match["path"].startswith(":"):
         return _network_address("ssh", match, "{user}{host}:{path}")
-    raise Failure("expected a path, or an https, http, ssh, git or file:/// URL")
+    raise Failure(_NOT_A_URL)
 
 
 def _network_address(scheme: str, match: re.Match[str], layout: str) -> Address:

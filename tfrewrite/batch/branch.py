@@ -11,13 +11,15 @@ from tfrewrite.batch.git import Git
 from tfrewrite.batch.remote import HISTORY_DEPTH, Heads
 from tfrewrite.report.batch_proposal import TRAILER
 
+_MARKS = "refs/tfrewrite/"
+
 
 class Branch:
     """Raises Failure if the name is taken, or the branch is not safe to work on."""
 
     def __init__(self, git: Git, name: str, heads: Heads) -> None:
         self._git, self._name, self._heads = git, name, heads
-        self._ref, self._mark_ref = f"refs/heads/{name}", f"refs/tfrewrite/{name}"
+        self._ref, self._mark_ref = f"refs/heads/{name}", _MARKS + name
         if name == heads.base_name:
             raise Failure(f"{name} is the branch that the fixes start from; pass another --branch")
         self._local, self._mark = git.commit_at(self._ref), git.commit_at(self._mark_ref)
@@ -45,6 +47,7 @@ class Branch:
     def move_to(self, commit: str) -> None:
         """Fails if someone has moved it meanwhile."""
         self._remove_our_stale_locks()
+        self._remove_marks_in_the_way()
         is_all_ours = self.start in (self._heads.base, self._mark)
         orders = [
             f"update {self._mark_ref} {commit}" if is_all_ours else f"delete {self._mark_ref}",
@@ -72,6 +75,13 @@ class Branch:
     def _has_our_commit(self, *revisions: str) -> bool:
         messages = self._git("rev-list", f"--max-count={HISTORY_DEPTH}", "--format=%B", *revisions, "--")
         return TRAILER in messages.split("\n")
+
+    def _remove_marks_in_the_way(self) -> None:
+        """git cannot have both `a` and `a/b`, and a mark outlives a branch that is deleted."""
+        for mark in self._git("for-each-ref", "--format=%(refname)", _MARKS).split():
+            collides = mark.startswith(f"{self._mark_ref}/") or self._mark_ref.startswith(f"{mark}/")
+            if collides and not self._git.commit_at(f"refs/heads/{mark.removeprefix(_MARKS)}"):
+                self._git("update-ref", "-d", mark)
 
     def _remove_our_stale_locks(self) -> None:
         """Only we lock the mark, and first; so if that lock is left, the branch's is ours as well."""

@@ -15,7 +15,9 @@ def is_made(change: FileChange, text_on_branch: str | None, loosely: bool) -> bo
     if text_on_branch is None:
         return False
     before, after, actual = map(_lines, (change.before, change.after, text_on_branch))
-    if actual == before != after or (before.keys() - after.keys()) & actual.keys():
+    is_untouched = actual == before != after
+    keeps_a_removed_line = bool((before.keys() - after.keys()) & actual.keys())
+    if is_untouched or keeps_a_removed_line:
         return False
     return loosely or after - before <= actual
 

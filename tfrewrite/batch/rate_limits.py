@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 RETRIES = 6
 """With waits that double from a minute, they outlast a limit that is counted by the hour."""
 
+_FIRST_WAIT_SECONDS = 60
 _SECONDARY_LIMIT = re.compile(r"rate limit|abuse detection|submitted too quickly", re.IGNORECASE)
 
 
@@ -52,7 +53,7 @@ def seconds_to_wait(reply: Reply, earlier_refusals: int, now: float) -> float:
         with suppress(KeyError, ValueError):
             now = parsedate_to_datetime(headers["date"]).timestamp()
         waits.append(max(int(headers["x-ratelimit-reset"]) - now, 0) + 1)
-    return max(waits, default=60 * 2**earlier_refusals if reply.is_limited else 0)
+    return max(waits, default=_FIRST_WAIT_SECONDS * 2**earlier_refusals if reply.is_limited else 0)
 
 
 def _detail(error: object) -> str:

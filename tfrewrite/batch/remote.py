@@ -9,6 +9,7 @@ HISTORY_DEPTH = 50
 """How far back our branch is searched for a commit of ours."""
 
 _USUAL_DEFAULTS = ("main", "master")
+_EMPTY = "the repository is empty: it has no commits"
 _TRACKING = "refs/remotes/origin/"
 
 
@@ -29,7 +30,7 @@ def fetch(git: Git, branch: str | None, is_shallow: bool) -> Heads:
         elif name.startswith("refs/heads/") and not value.startswith("ref:"):
             commits[name.removeprefix("refs/heads/")] = value
     if not commits:
-        raise Failure("the repository is empty: it has no commits")
+        raise Failure(_EMPTY)
     others = [name for name in commits if name != branch]
     candidates = (default, *_USUAL_DEFAULTS, *(others if len(others) == 1 else ()))
     base_name = next((name for name in candidates if name and name in commits), None)
@@ -57,7 +58,7 @@ def last_fetched(git: Git, branch: str) -> Heads:
             return Heads(name, base, ours)
     if base := git.commit_at("HEAD"):
         return Heads(git.maybe("symbolic-ref", "--quiet", "--short", "HEAD") or "HEAD", base, ours)
-    raise Failure("the repository is empty: it has no commits")
+    raise Failure(_EMPTY)
 
 
 def push(git: Git, commit: str, branch: str) -> None:

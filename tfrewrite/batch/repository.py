@@ -60,6 +60,7 @@ def _do_url(task: Task, address: Address) -> None:
             if settings.last_step is Step.FIX:
                 raise Failure(f"{in_use}, so nothing is written there; add --commit, or pass the clone as a path")
             task.note(f"{in_use}; those files were left alone, and not read")
+        task.home = git.directory
         with scratch_of(git) as scratch:
             report = task.analyse(git.directory if tree else scratch.export(heads.base))
             task.record(report)
@@ -74,7 +75,7 @@ def _do_path(task: Task, path: str) -> None:
         return
     if not os.path.lexists(os.path.join(path, ".git")):
         raise Failure(f"--commit needs {'the top of ' * bool(root)}a git repository, and this folder is not one")
-    git, task.stage = Git(path), "fetching"
+    git, task.stage, task.home = Git(path), "fetching", path
     with scratch_of(git) as scratch:
         if settings.last_step >= Step.PUSH:
             url = git.maybe("config", "remote.origin.url")

@@ -15,6 +15,8 @@ from tfrewrite.engine.options import UsageError
 
 _MARKS = {codecs.BOM_UTF32_LE: "utf-32", codecs.BOM_UTF32_BE: "utf-32"}
 _MARKS |= {codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
+# A URL whose scheme was forgotten is taken for a path, and may start with a token.
+_LOGIN = re.compile(r"^(?!git@)[^/\s]+@")
 _COMMENT = re.compile(r"(?:^|\s)#.*")
 # Lists that were joined have marks in the middle; those that were pasted have spaces of no width.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\x1a]")
@@ -85,7 +87,7 @@ def _local(given: str) -> Source:
     if not given or not os.path.isdir(path):
         problem = "not a directory" if os.path.isfile(path) else "no such directory"
         hint = "a list is given with --from" if os.path.isfile(path) else "a URL starts with https:// or git@"
-        return Source(redact(given), problem=f"{problem}; {hint}")
+        return Source(_LOGIN.sub("***@", redact(given)), problem=f"{problem}; {hint}")
     name = os.path.normpath(given).replace(os.sep, "/")
     if _is_bare(path):
         return Source(name, address=parse_address(Path(path).as_uri()))

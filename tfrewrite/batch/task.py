@@ -7,7 +7,7 @@ from tfrewrite.batch.failure import Failure
 from tfrewrite.batch.settings import Settings
 from tfrewrite.engine.options import UsageError
 from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report
-from tfrewrite.engine.run import Run
+from tfrewrite.engine.run import Run, preview
 from tfrewrite.report.batch_results import WHOLE_REPOSITORY, Action, RepositoryResult
 from tfrewrite.report.patch import patch_of
 
@@ -17,19 +17,22 @@ class Task:
         self.settings, self.desk = settings, desk
         self.result = RepositoryResult(name)
         self.stage = "starting"
-        """For the message of a timeout."""
+        """What it is doing, for the message if that fails."""
+        self.home: str | None = None
+        """The checkout or the clone, once its commits are analysed in a copy."""
         self.is_admitted = False
 
     def plan(self, directory: str, mode: Mode = Mode.DIFF, root: str | None = None) -> list[Outcome]:
         """Writes nothing yet. `root` is that of the repository, if the directory is only a part of it."""
         self.stage, root = "reading the Terraform", root or directory
         try:
-            return list(Run(["."], self.settings.options, mode, base=directory, boundary=root).outcomes())
+            run = Run(["."], self.settings.options, mode, base=directory, boundary=root, original=self.home)
+            return list(run.outcomes())
         except UsageError as error:
             raise Failure(str(error).removeprefix(f"{root}/")) from None
 
     def analyse(self, directory: str) -> Report:
-        return Report.join(outcome.report for outcome in self.plan(directory))
+        return preview(self.plan(directory), directory)
 
     def record(self, report: Report) -> None:
         self.update(

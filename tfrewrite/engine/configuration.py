@@ -54,8 +54,8 @@ class Configuration:
                 "extend_select": (*(stored.extend_select or ()), *(flags.extend_select or ())),
             }
         )
-        in_file = (os.path.realpath(os.path.dirname(path)),)
-        return Settings(merged, in_file if flags.exclude is None else self._flag_roots)
+        file_root = os.path.realpath(os.path.dirname(path)) if flags.exclude is None else None
+        return Settings(merged, self._flag_roots, file_root)
 
 
 def load(path: str) -> Options:

@@ -15,8 +15,10 @@ _Anchored = list[tuple[str, Patterns]]
 
 
 class Exclusion:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+    """If `copy` holds the files of `original`, `exclude` matches them as if they were there."""
+
+    def __init__(self, tree: Tree, copy: str, original: str | None) -> None:
+        self._tree, self._copy, self._original = tree, copy, original
         self._gitignores = lru_cache(maxsize=1024)(self._read_gitignores)
 
     def kept(self, directory: str, files: dict[str, str], top: str, settings: Settings) -> list[str]:
@@ -25,10 +27,11 @@ class Exclusion:
         Outside a repository, .gitignore files count from `top` down.
         """
         names = list(files)
-        for root in settings.exclude_roots if (exclude := settings.options.exclude) else ():
-            if exclude and is_within(directory, root):
+        if exclude := settings.options.exclude:
+            place = self._at_home(directory)
+            for root in self._roots_above(place, settings):
                 patterns = [(root, patterns_of(tuple(_relative_to(root, pattern) for pattern in exclude)))]
-                names = _not_matched(directory, dict.fromkeys(names, root), patterns)
+                names = _not_matched(place, dict.fromkeys(names, root), patterns)
         gitignores = self._gitignores(directory, self._tree.repository_of(directory) or top)
         return _not_matched(directory, {name: files[name] for name in names}, gitignores) if gitignores else names
 
@@ -36,6 +39,14 @@ class Exclusion:
         return not settings.options.exclude and not self._gitignores(
             directory, self._tree.repository_of(directory) or top
         )
+
+    def _roots_above(self, place: str, settings: Settings) -> list[str]:
+        if settings.file_root and is_within(place, root := self._at_home(settings.file_root)):
+            return [root]
+        return [root for root in map(self._at_home, settings.flag_roots) if is_within(place, root)]
+
+    def _at_home(self, path: str) -> str:
+        return self._original + path[len(self._copy) :] if self._original and is_within(path, self._copy) else path
 
     def _read_gitignores(self, directory: str, top: str) -> _Anchored:
         if not is_within(directory, top):

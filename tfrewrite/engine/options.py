@@ -26,6 +26,7 @@ class Options(NamedTuple):
 
     def validate(self) -> None:
         """Raises UsageError. The rules take time to load, so they are loaded only to check a name."""
+        self._require_types()
         if rule_names := [*(self.select or ()), *(self.extend_select or ()), *(self.ignore or ())]:
             from tfrewrite.rules.registry import RULES
 
@@ -39,13 +40,26 @@ class Options(NamedTuple):
         if self.config and self.isolated:
             raise UsageError("--config and --isolated cannot be used together")
 
+    def _require_types(self) -> None:
+        """A Python caller can pass anything, and `unsafe_fixes="false"` must not accept every risk."""
+        for name in ("select", "extend_select", "ignore", "exclude", "allow"):
+            if not all(isinstance(item, str) for item in getattr(self, name) or ()):
+                raise UsageError(f"`{name}` must be strings")
+        for name in ("unsafe_fixes", "isolated"):
+            if getattr(self, name) not in (True, False, None):
+                raise UsageError(f"`{name}` must be True or False, not {getattr(self, name)!r}")
+        if not isinstance(self.kubernetes_version, str | None):
+            raise UsageError('`kubernetes_version` must be a string, such as "1.29"')
+
 
 class Settings(NamedTuple):
     """What applies to one module."""
 
     options: Options
-    exclude_roots: tuple[str, ...]
-    """The directories that the `exclude` patterns are relative to."""
+    flag_roots: tuple[str, ...]
+    """The directories that the `exclude` patterns are relative to, unless `file_root` is above the module."""
+    file_root: str | None = None
+    """The directory of the configuration file, if the patterns are from there."""
 
     def runs(self, rule: str, on_by_default: bool) -> bool:
         options = self.options

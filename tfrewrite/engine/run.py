@@ -1,8 +1,8 @@
 """A whole run: paths in, one report for each module out."""
 
 import os
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import TYPE_CHECKING
 
 from tfrewrite.engine.describing import describe_error, relative
@@ -25,7 +25,8 @@ class Run:
     """Finds the work when it is made, which raises UsageError for a wrong option, and does it when iterated.
 
     Paths, given and reported, are relative to `base`. With a `boundary`, nothing outside that
-    directory is written, and no configuration file above it is read.
+    directory is written, and no configuration file above it is read. If `base` is a copy, `original` is the
+    place that `exclude` patterns take it for.
     """
 
     def __init__(
@@ -37,6 +38,7 @@ class Run:
         base: str = ".",
         jobs: int = 1,
         boundary: str | None = None,
+        original: str | None = None,
         with_replacements: bool = False,
     ) -> None:
         self._mode, self._jobs, self._with_replacements = mode, jobs, with_replacements
@@ -44,7 +46,7 @@ class Run:
         boundary = boundary and os.path.realpath(boundary)
         self._tree = Tree()
         self._terragrunt: Terragrunt | None = None
-        self._scope = Scope(self._tree, paths, options, self._base, boundary)
+        self._scope = Scope(self._tree, paths, options, self._base, boundary, original and os.path.realpath(original))
         self._found = Discovery(self._tree, self._scope, jobs, boundary, self._prepare)
 
     def __len__(self) -> int:
@@ -125,11 +127,16 @@ def _interruption(paths: list[str]) -> tuple[str, str]:
     )
 
 
+def preview(outcomes: Iterable[Outcome], base: str) -> Report:
+    """The report of outcomes that are not to be written."""
+    return Report.join(settle(outcome._replace(transaction=None, litter=()), base) for outcome in outcomes)
+
+
 def settle(outcome: Outcome, base: str) -> Report:
     """Write what an outcome has to write, and give its report as things then stand."""
     report, transaction, once_written, litter = outcome
-    for path in litter:
-        leftovers(os.path.dirname(path), [os.path.basename(path)], remove=True)
+    for directory, paths in groupby(litter, os.path.dirname):
+        leftovers(directory, map(os.path.basename, paths), remove=True)
     try:
         if transaction:
             commit(transaction)

@@ -13,7 +13,9 @@ from tfrewrite.terraform.tree import Tree, is_within
 class Scope:
     """With a `boundary`, nothing outside that directory is edited, or read as configuration."""
 
-    def __init__(self, tree: Tree, paths: Sequence[str], options: Options, base: str, boundary: str | None) -> None:
+    def __init__(
+        self, tree: Tree, paths: Sequence[str], options: Options, base: str, boundary: str | None, original: str | None
+    ) -> None:
         self.errors = list[InputError]()
         self.notes = list[tuple[str, str]]()
         self.roots: dict[str, None] = {}
@@ -21,7 +23,7 @@ class Scope:
         """All that were entered, with or without Terraform in them."""
         self.asked: dict[str, list[str]] = {}
         """For each directory with Terraform in it, the given paths that cover it, or that name a file of it."""
-        self._tree, self._boundary, self._exclusion = tree, boundary, Exclusion(tree)
+        self._tree, self._boundary, self._exclusion = tree, boundary, Exclusion(tree, base, original)
         self._whole: dict[str, bool] = {}
         for path in paths:
             # An unset shell variable must not mean the working directory.
