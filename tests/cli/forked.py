@@ -101,7 +101,6 @@ def obey_permissions():
 
 
 def _be_the_command(root, arguments, prepare, stdout, stderr):
-    status = CRASHED
     try:
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -114,12 +113,9 @@ def _be_the_command(root, arguments, prepare, stdout, stderr):
         if prepare:
             prepare()
         main()
-        status = 0
-    except SystemExit as end:
-        status = end.code or 0
     except BaseException:
         traceback.print_exc()
     finally:
         with suppress(OSError):
             sys.stderr.flush()
-        os._exit(status)
+        os._exit(CRASHED)

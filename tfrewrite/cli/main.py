@@ -5,6 +5,8 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
+from typing import NoReturn
 
 import click
 
@@ -30,32 +32,44 @@ for command in (rewrite.diff, rewrite.fix, rewrite.check, batch.batch, explain.e
     cli.add_command(command)
 
 
-def main() -> None:
+def main() -> NoReturn:
     # Trees are many small objects with few cycles, so frequent collections only cost time.
     gc.set_threshold(200_000, 10)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    status = _run()
+    if sys.stderr:
+        with suppress(OSError):
+            sys.stderr.flush()
+    # Python's own exit would free every cached tree, and try again to flush a stream that has failed.
+    os._exit(status)
+
+
+def _run() -> int:
     try:
         try:
             _dispatch()
         finally:
             sys.stdout.flush()
-            # The last collection, as Python exits, would walk every cached tree for nothing.
-            gc.freeze()
+    except SystemExit as end:
+        return int(end.code or 0)
     except KeyboardInterrupt:
-        sys.exit(128 + signal.SIGINT)
-    except OSError as error:
-        # Python would try, and fail, to flush stdout again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            sys.exit(_BROKEN_PIPE)
-        _fail(str(error))
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        return _BROKEN_PIPE
+    except (OSError, UsageError) as error:
+        from tfrewrite.report.terminal import printable
+
+        with suppress(OSError):
+            sys.stderr.write(f"error: {printable(str(error))}\n")
+        return 2
+    return 0
 
 
 def _dispatch() -> None:
-    """As click would, but a closed pipe and Ctrl-C are left to `main`."""
+    """As click would, but a closed pipe and Ctrl-C are left to `_run`."""
     if "_TFREWRITE_COMPLETE" in os.environ:
         cli.main(prog_name="tfrewrite")
     try:
@@ -66,12 +80,3 @@ def _dispatch() -> None:
     except click.ClickException as error:
         error.show()
         sys.exit(2)
-    except UsageError as error:
-        _fail(str(error))
-
-
-def _fail(message: str) -> None:
-    from tfrewrite.report.terminal import printable
-
-    sys.stderr.write(f"error: {printable(message)}\n")
-    sys.exit(2)

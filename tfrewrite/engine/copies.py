@@ -11,7 +11,7 @@ from tfrewrite.engine.describing import relative
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.results import FileChange, Finding, Note, Outcome, Replacement
 from tfrewrite.engine.writing import Transaction
-from tfrewrite.terraform.files import CONFIGURATION, TESTS, VARIABLES, InputError, is_other_hcl
+from tfrewrite.terraform.files import CONFIGURATION, TESTS, VARIABLES, InputError, is_other_hcl, prefix_of
 from tfrewrite.terraform.workspace import Workspace
 
 Placed = TypeVar("Placed", Finding, Note, FileChange, Replacement)
@@ -51,13 +51,15 @@ class Copies:
 
     def _moved(self, outcome: Outcome, new: str) -> Outcome:
         def inside(path: str) -> str:
-            return os.path.join(new, os.path.basename(path))
+            return prefix_of(new) + os.path.basename(path)
 
         def move(items: tuple[Placed, ...]) -> tuple[Placed, ...]:
-            return tuple(item._replace(path=relative(inside(item.path), self._base)) for item in items)
+            return tuple([item._replace(path=relative(inside(item.path), self._base)) for item in items])
 
         def move_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-            return tuple(finding._replace(replacements=move(finding.replacements)) for finding in move(findings))
+            return tuple(
+                [it._replace(replacements=move(it.replacements)) if it.replacements else it for it in move(findings)]
+            )
 
         report, transaction, once_written, _ = outcome
         report = report._replace(

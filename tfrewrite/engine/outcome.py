@@ -25,10 +25,10 @@ _OUR_BUG = "this is a bug in tfrewrite, and nothing in this module was changed; 
 
 
 def warm_up(mode: Mode) -> None:
-    """Load the parsers' tables."""
+    """Load the parsers' tables. python-hcl2 also compiles a scanner for each state that it first comes to."""
     parse("")
     if mode is not Mode.CHECK:
-        hcl2_reads("")
+        hcl2_reads('a "b" {\n  c = d(e.f[0].g)\n  h {\n    i = ["j", k.l]\n  }\n  m = { n = "${o}" }\n}')
 
 
 def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements: bool) -> Outcome:

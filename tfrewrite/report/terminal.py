@@ -10,7 +10,7 @@ _CODES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "blue": 34,
 
 def printable(text: str) -> str:
     """Spell out control characters, direction overrides and undecodable bytes. Tabs and line feeds stay."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def on_one_line(text: str) -> str:
