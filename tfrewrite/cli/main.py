@@ -34,7 +34,7 @@ for command in (rewrite.diff, rewrite.fix, rewrite.check, batch.batch, explain.e
 
 def main() -> NoReturn:
     # Trees are many small objects with few cycles, so frequent collections only cost time.
-    gc.set_threshold(200_000, 10)
+    gc.set_threshold(400_000, 10)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

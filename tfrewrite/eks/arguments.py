@@ -1,5 +1,6 @@
 """The command line of an exec block: reading it as the AWS CLI does, and adding to it."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -171,13 +172,18 @@ class Arguments:
         words = iter(self.words)
         for word in words:
             spelling, equals, _ = word.text.partition("=")
-            # The CLI takes any abbreviation that is not ambiguous.
-            flags = [flag for flag in _TAKE_A_VALUE if flag.startswith(spelling)] if spelling[:2] == "--" else []
+            flags = _meanings(spelling) if spelling[:2] == "--" else []
             if not (word.is_known or equals):
                 self.is_opaque = True
             elif len(flags) == 1 and (equals or (argument := next(words, None))):
                 found.setdefault(flags[0], []).append(Option(word, None if equals else argument))
         return found
+
+
+@lru_cache(maxsize=64)
+def _meanings(spelling: str) -> list[str]:
+    """The CLI takes any abbreviation that is not ambiguous."""
+    return [flag for flag in _TAKE_A_VALUE if flag.startswith(spelling)]
 
 
 def _gives_its_words(call: nodes.Call) -> bool:
@@ -200,6 +206,8 @@ def _is_empty(leaf: Leaf) -> bool:
 
 
 def _word(item: Value, conditions: tuple[Condition, ...]) -> Word:
+    if isinstance(item.node, nodes.Literal) and isinstance(item.node.value, str) and not item.has_hole:
+        return Word(item, item.node.value, True, conditions)
     leaf = resolve(item)
     if isinstance(text := leaf.literal, str):
         return Word(item, text, True, conditions)

@@ -1,6 +1,7 @@
 """Where a provider's token comes from, and what else changes when it goes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from tfrewrite.eks.runners import hosted_runner
 from tfrewrite.hcl.entries import Entry
 from tfrewrite.terraform.following import Leaf, follow, live
 from tfrewrite.terraform.references import Reference, reached_from, spell
-from tfrewrite.terraform.values import Change, Setting, Value, changes
+from tfrewrite.terraform.values import Change, Deferred, Setting, Value, changes
 from tfrewrite.terraform.variables import may_be_blank
 
 API_GROUP, BETA = "client.authentication.k8s.io/", "v1beta1"
@@ -80,8 +81,14 @@ def exec_fields(command: str) -> list[Entry]:
     return [Entry("api_version", f'"{API_GROUP}{BETA}"'), Entry("command", f'"{command}"')]
 
 
-def exchange(connection: Connection, token: Token, command: str | None, more: list[Entry]) -> list[Change]:
+def exchange(connection: Connection, token: Token, command: str | None, more: list[Entry]) -> Sequence[Change]:
     """Remove the token and, given a command, add an exec that runs it, with `more` as its other fields."""
+    compute, block = partial(_exchange, connection, token, command, more), connection.provider.block
+    is_in_one_block = len(block.layers) == 1 and not connection.section.route
+    return Deferred(block.whole, compute) if is_in_one_block else compute()
+
+
+def _exchange(connection: Connection, token: Token, command: str | None, more: list[Entry]) -> list[Change]:
     provider, switched, entries = connection.provider, list[Change](), list[Entry]()
     needs_switch = connection.names_its_cluster and connection.load_config_file is None
     if needs_switch and provider.is_one_of(provider.kind.loads_kubeconfig_with_exec):

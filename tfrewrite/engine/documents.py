@@ -33,8 +33,10 @@ def comments_in(document: Document) -> list[tuple[int, int]]:
     return comment_spans(document.text, document.tokens, document.body.start, document.body.end)
 
 
-def rewrite(path: str, text: str, changes: list[Edit]) -> Rewritten:
-    """Make edits, and keep the columns around them aligned. Raises ValueError if they do not give HCL."""
+def rewrite(path: str, text: str, changes: list[Edit], tidy: bool) -> Rewritten:
+    """Make edits and, if `tidy`, keep the columns around them aligned. Raises ValueError if they do not give HCL."""
+    if not tidy:
+        return Rewritten(edits.apply(text, changes), (Shift(changes),))
     return (_rewrite_small if len(text) < CACHED_FILE_BYTES else _rewrite)(text, path.endswith(".hcl"), tuple(changes))
 
 

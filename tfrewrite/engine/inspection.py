@@ -94,13 +94,13 @@ class Inspection:
         self.ignored += sum(key.path in self._job.reported for key in findings.keys() - heard.keys())
         wanting = defaultdict[tuple[str, Edit], dict[tuple[str, int], Finding]](dict)
         for key, finding in heard.items():
-            for edit in _edits(finding) if key.path in self._job.editable else ():
-                wanting[edit].update(dict.fromkeys(_blocks(finding), finding))
+            for source, edit in finding.footprint if key.path in self._job.editable else ():
+                wanting[source.path, edit].update(dict.fromkeys(_blocks(finding), finding))
         for key, finding in heard.items():
             if key.path in self._job.reported:
-                places = [finding.place.source, *(change.source for change in finding.changes)]
+                places = [finding.place.source, *(change.source for change in finding.footprint)]
                 risks = [self._risk_of_file(source) for source in dict.fromkeys(places)]
-                for change in finding.changes if finding.level != "none" and not any(risks) else ():
+                for change in finding.footprint if finding.level != "none" and not any(risks) else ():
                     risks.append(
                         self._risk_of_change(key.rule, finding, change, wanting[change.source.path, change.edit])
                     )

@@ -63,16 +63,16 @@ class Plan:
             is_settled = all(
                 key in chosen or not (key.block in blocks or self.accepts(it)) for key, it in findings.items()
             )
-            edits = [change for key in chosen for change in findings[key].changes]
             if findings_only and is_settled:
-                self._require_valid(edits)
+                self._require_valid([change for key in chosen for change in findings[key].footprint])
                 return
+            edits = [change for key in chosen for change in findings[key].changes]
             if edits:
                 candidates = read_by_providers(self.views) if candidates is None else candidates
-                self._apply(edits)
+                self._apply(edits, tidy=not findings_only)
             was_pruned = False
             while is_settled and candidates and (removals := self._unread(candidates)):
-                self._apply(removals)
+                self._apply(removals, tidy=True)
                 was_pruned = True
             if not edits and not was_pruned:
                 return
@@ -89,10 +89,10 @@ class Plan:
         for key, finding in findings.items():
             if key.block in blocks or not self.accepts(finding):
                 continue
-            if not any(_collides(edit, taken[source.path]) for source, edit in finding.changes):
+            if not any(_collides(edit, taken[source.path]) for source, edit in finding.footprint):
                 chosen.add(key)
                 blocks.add(key.block)
-                for source, edit in finding.changes:
+                for source, edit in finding.footprint:
                     insort(taken[source.path], edit)
         return chosen
 
@@ -128,7 +128,7 @@ class Plan:
             if source.path not in self.before:
                 inventories_of(source.path, source.raw)
 
-    def _apply(self, changes: list[Change]) -> None:
+    def _apply(self, changes: list[Change], tidy: bool) -> None:
         self._require_valid(changes)
         edits, texts = defaultdict[str, list[Edit]](list), {}
         for source, edit in changes:
@@ -137,7 +137,7 @@ class Plan:
         for path, text in texts.items():
             self.before.setdefault(path, text)
             try:
-                texts[path], shifts = rewrite(path, text, edits[path])
+                texts[path], shifts = rewrite(path, text, edits[path], tidy)
             except (InputError, ValueError) as error:
                 raise VerificationError(
                     f"the result does not parse: {getattr(error, 'message', error)}", path

@@ -35,8 +35,8 @@ QUOTED_TEXT = rf"""[^"\\$%\r\n]++|\\(?:[nrt"\\]|{_CODE_POINT})|\$\$\{{|%%\{{|[$%
 _WORD = r"[A-Za-z_][A-Za-z0-9_-]*+(?![^\x00-\x7f])"
 _LINE_BREAK, _NAME, _SYMBOL, _STRING, _OPEN, _CLOSE, _NUMBER, _QUOTE, _HEREDOC, _WIDE_NAME, _END = range(1, 12)
 _NEXT = re.compile(
-    rf"""(?:[ \t]++|{COMMENT}{REPEATED}
-    (?: (\r?\n)(?:[ \t\n]++|\r\n|{COMMENT}{REPEATED} | ) (?:
+    rf"""[ \t]*+ (?: (?![#/]) | (?:[ \t]++|{COMMENT}{REPEATED} )
+    (?: (\r?\n) [ \t\n]*+ (?: (?![#/\r]) | (?:[ \t\n]++|\r\n|{COMMENT}{REPEATED} ) | ) (?:
       ({_WORD})
     | (=[=>]?|\.\.\.|[.,?+*%-]|::?|[!>]=?|<(?!<)=?|&&|\|\||/(?!\*))
     | ("(?:{QUOTED_TEXT}{REPEATED}")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tfrewrite.eks.connections import Connection, connections_in
 from tfrewrite.eks.reasons import Level, Reason, Risk
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.values import Change, Section, Value
+from tfrewrite.terraform.values import Change, Deferred, Section, Value
 
 UNAUTHORIZED = r"(?<!401 )(?<!401: )\bUnauthorized\b"
 """As Kubernetes says it; registries and other servers give the status code too."""
@@ -31,6 +31,11 @@ class Finding(NamedTuple):
     def level(self) -> Level:
         levels = {risk.reason.level for risk in self.risks}
         return "none" if "none" in levels else "unsafe" if levels else "safe"
+
+    @property
+    def footprint(self) -> Sequence[Change]:
+        """Where its changes land, which is all that decides their level and their turn."""
+        return self.changes.footprint if isinstance(self.changes, Deferred) else self.changes
 
     def with_risks(self, *risks: Risk) -> "Finding":
         return self._replace(risks=(*self.risks, *risks)) if risks else self

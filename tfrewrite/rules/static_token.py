@@ -1,6 +1,7 @@
 """A token from aws_eks_cluster_auth becomes an exec block."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from tfrewrite.eks import reasons, signing
@@ -25,7 +26,7 @@ _REMOVE = "Remove the token, so that exec runs."
 _SETS_A_TOKEN = re.compile(r"\btoken\"?\s*[=:]")
 _READS_A_TOKEN = re.compile(rf"\.{AUTH}\.[^\n]{{1,200}}token")
 
-Rewrite = tuple[list[Change], list[Risk]]
+Rewrite = tuple[Sequence[Change], list[Risk]]
 
 
 def inspect(connection: Connection) -> Finding | None:
@@ -95,7 +96,7 @@ def _write(connection: Connection, token: Token, source: Leaf, identity: Identit
 
 def _wake(connection: Connection, existing: Exec, token: Token, source: Leaf, identity: Identity) -> Rewrite:
     """The exec beside a token has never run, so nothing shows that it works."""
-    edits = exchange(connection, token, None, [])
+    edits = list(exchange(connection, token, None, []))
     carried = carry_in_existing(connection, [source], [token.value], [], must_replace=False)
     risks = [carried] if isinstance(carried, Risk) else []
     edits += [] if isinstance(carried, Risk) else carried

@@ -11,7 +11,7 @@ from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
 from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.lazy import lazy
-from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.source import Source, find_blocks
 from tfrewrite.terraform.survey import may_call_a_folder
 from tfrewrite.terraform.templates import Template
 from tfrewrite.terraform.terragrunt import Unit
@@ -197,9 +197,8 @@ class Module:
         found = self._indexes.get(words)
         if found is None:
             found = self._indexes[words] = {}
-            for source in self.sources:
-                for header in source.find_blocks(words):
-                    found.setdefault(header.words, []).append((source, header))
+            for place in find_blocks(self.sources, words):
+                found.setdefault(place[1].words, []).append(place)
         return found
 
     def _merge(self, address: Address) -> Section | None:

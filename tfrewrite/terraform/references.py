@@ -122,8 +122,20 @@ def _address_of(node: nodes.Traversal) -> tuple[Address, int]:
 
 @lru_cache(maxsize=_CACHED_NODES)
 def _traversals_in(node: nodes.Node) -> list[tuple[Address, nodes.Traversal]]:
-    found = [(_address_of(each)[0], each) for each in node.walk() if isinstance(each, nodes.Traversal)]
-    return [(address, traversal) for address, traversal in found if address]
+    found, pending = [], [node]
+    while pending:
+        each = pending.pop()
+        # Not `Node.walk`: names, literals and plain steps are most of a tree, and hold no traversal.
+        if type(each) is nodes.Attribute:
+            pending += each.value, each.key
+        elif type(each) is nodes.Traversal:
+            if address := _address_of(each)[0]:
+                found.append((address, each))
+            pending += [step.key for step in reversed(each.steps) if isinstance(step.key, nodes.Node)]
+            pending.append(each.base)
+        elif type(each) not in (nodes.Name, nodes.Literal):
+            pending += reversed(each.children())
+    return found
 
 
 def addresses_in(value: Value) -> list[Address]:

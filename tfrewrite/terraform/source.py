@@ -63,7 +63,7 @@ class _Syntax:
         return found
 
 
-_cached_syntax = lru_cache(maxsize=1024)(_Syntax)
+_cached_syntax = lru_cache(maxsize=2048)(_Syntax)
 
 
 def _parse_item(text: str, start: int, end: int) -> Attribute | Block:
@@ -74,7 +74,7 @@ def _parse_item(text: str, start: int, end: int) -> Attribute | Block:
     return known[0]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _place_for(start: int, code: str) -> list[Attribute | Block]:
     return []
 
@@ -149,14 +149,6 @@ class Source:
         """The top-level blocks by type, and by type and first label."""
         return self._syntax.by_words if self.headers else {}
 
-    def find_blocks(self, words: tuple[str, ...]) -> Sequence[Header]:
-        """As `block_headers`, but a file that plainly has no such block is not outlined."""
-        found = self._syntax.found.get(words)
-        if found is None:
-            may_have = may_have_block(self.text, words)
-            found = self._syntax.found[words] = self.block_headers.get(words, ()) if may_have else ()
-        return found
-
     def header_at(self, offset: int) -> Header:
         """The top-level block or attribute that an offset is in."""
         return self.headers[bisect_right(self.headers, offset, key=lambda header: header.start) - 1]
@@ -196,3 +188,15 @@ class Source:
     @lazy
     def _syntax(self) -> _Syntax:
         return (_cached_syntax if len(self.text) < CACHED_FILE_BYTES else _Syntax)(self.text, self.start, self.end)
+
+
+def find_blocks(sources: list[Source], words: tuple[str, ...]) -> list[tuple[Source, Header]]:
+    """As `block_headers` of each, but a file that plainly has no such block is not outlined."""
+    places = []
+    for source in sources:
+        known = source._syntax.found
+        if words not in known:
+            known[words] = source.block_headers.get(words, ()) if may_have_block(source.text, words) else ()
+        for header in known[words]:
+            places.append((source, header))
+    return places

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edits import Edit
 from tfrewrite.hcl.nodes import Attribute, Container, Node
 from tfrewrite.hcl.one_line import one_line
 from tfrewrite.hcl.strings import escape_sequences
+from tfrewrite.terraform.lazy import lazy
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.templates import HOLE
 
@@ -27,6 +29,24 @@ class Change(NamedTuple):
 
 def changes(source: Source, edits: list[Edit]) -> list[Change]:
     return [Change(source, edit) for edit in edits]
+
+
+class Deferred(Sequence[Change]):
+    """Changes that stay inside one top-level block, and are worked out only if they are wanted: `check` seldom does."""
+
+    def __init__(self, block: Value, compute: Callable[[], list[Change]]) -> None:
+        self.footprint = [Change(block.source, Edit(block.node.start, block.node.end, ""))]
+        self._compute = compute
+
+    @lazy
+    def _changes(self) -> list[Change]:
+        return self._compute()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._changes[index]
+
+    def __len__(self) -> int:
+        return len(self._changes)
 
 
 class Value(NamedTuple):

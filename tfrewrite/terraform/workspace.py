@@ -44,7 +44,7 @@ class Workspace:
 
     @lazy
     def _own_files(self) -> Callable[[str, bool], list[Source]]:
-        return lru_cache(maxsize=32)(self._files)
+        return lru_cache(maxsize=64)(self._files)
 
     def draft(self, texts: Mapping[str, str] | None = None) -> "Workspace":
         """A workspace for the modules being fixed, which reads each file once. `texts` replace files."""
