@@ -38,7 +38,9 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Under PYTHONUNBUFFERED, as in many containers, each module would cost a write and wake the pipe's reader.
+            is_live = stream is sys.stderr or stream.isatty()
+            stream.reconfigure(errors="backslashreplace", write_through=None if is_live else False)
     status = _run()
     if sys.stderr:
         with suppress(OSError):
