@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import FIXABLE, labels
+from tests.support import AUTH, FIXABLE, labels
 from tfrewrite.engine.results import Mode
 
 OBVIOUS = {
@@ -40,7 +40,7 @@ def test_what_only_looks_like_a_slip_is_none(project):
     assert len(report.changes) == 1
 
 
-def test_a_module_with_a_slip_is_unreadable_to_its_caller_however_it_is_called(project):
+def test_a_module_that_is_cut_short_is_unreadable_to_its_caller_however_it_is_called(project):
     caller = """
         module "eks" {
           source = "../eks"
@@ -55,8 +55,24 @@ def test_a_module_with_a_slip_is_unreadable_to_its_caller_however_it_is_called(p
           host = data.aws_eks_cluster.quay.endpoint
         }
     """
-    project.write({"live/main.tf": caller, "eks/queue.tf": resource("  size =\n"), ".git/HEAD": ""})
+    project.write({"live/main.tf": caller, "eks/queue.tf": resource("  tags {\n"), ".git/HEAD": ""})
     assert labels(project.check()) == labels(project.check("live")) == ["data-indirection:none:unreadable-module"]
+
+
+@pytest.mark.parametrize("broken", ["queue.tf", "terragrunt.hcl"])
+def test_a_slip_in_a_child_does_not_hide_its_token(project, broken):
+    child = AUTH + 'output "token" {\n  value = data.aws_eks_cluster_auth.quay.token\n}\n'
+    caller = 'module "eks" {\n  source = "../eks"\n}\nprovider "kubernetes" {\n  token = module.eks.token\n}\n'
+    project.write({"live/main.tf": caller, "eks/main.tf": child, f"eks/{broken}": resource("  size =\n")})
+    assert labels(project.check("live")) == ["static-token:none:child-token"]
+
+
+@pytest.mark.parametrize("before", ["", resource(""), resource("  text = <<EOT\nfree text\nEOT\n")])
+@pytest.mark.parametrize("after", [resource(""), resource("  text = <<EOT\nfree text\nEOT\n")])
+@pytest.mark.parametrize("line", ["oops\n", 'resource "aws_sqs_queue" "late"\n'])
+def test_a_stray_line_is_seen_in_any_file(project, before, line, after):
+    [error] = project.write({"queue.tf": before + line + after}).check().errors
+    assert error.line == before.count("\n") + 1
 
 
 def test_nothing_is_written_beside_any_syntax_error(project):

@@ -95,6 +95,12 @@ def test_static_token_does_not_turn_off_a_kubeconfig_that_may_be_in_use(project,
     stays(project, files, "static-token:unsafe:other-credentials", select=("static-token",))
 
 
+@pytest.mark.parametrize(("pin", "left"), [("1.13.3", "unsafe:other-credentials"), ("1.5.0", "none:no-exec")])
+def test_a_caller_by_git_url_can_hold_a_fix_back(project, pin, left):
+    caller = tf(requires("kubernetes", pin), call("git::https://git.example.test/a/b.git//modules/eks"))
+    stays(project, {".git/HEAD": "", "modules/eks/main.tf": PLAIN, "old/main.tf": caller}, f"static-token:{left}")
+
+
 @pytest.mark.parametrize(
     ("source", "switches"), [("../modules/eks", ["false"]), ("git::https://git.example.test/a/b.git//modules/eks", [])]
 )

@@ -231,6 +231,12 @@ def test_a_role_under_any_other_condition_is_not(project, test):
     stays(project, with_role_if(test), "static-token:unsafe:other-identity")
 
 
+def test_a_condition_behind_an_index_counts_too(project):
+    flag = 'var.p != "" ? (var.ci ? [["--profile", var.p]] : [[]])[0] : []'
+    files = tf(aws("profile = var.p"), auth(), kube(run(f"concat({get_token()}, {flag})")))
+    stays(project, files, "static-token:unsafe:other-identity")
+
+
 def test_no_reference_is_put_in_a_variables_default(project):
     provider = aws(role(arn='"arn:aws:iam::${var.account}:role/pilot"'))
     files = tf(provider, block('variable "args"', f"default = {get_token()}"), kube_exec("var.args"))

@@ -45,7 +45,7 @@ def read_identity(block: Section, name: ProviderName) -> Identity:
     _read_role(block, identity)
     _read_keys(block, identity)
     _read_files(block, identity)
-    if identity.profile and versions_of(block.module, name.label, "hashicorp/aws").within("< 4"):
+    if identity.profile and versions_of(block.module, name.label, "hashicorp/aws", by_guess=True).within("< 4"):
         identity.risks.append(reasons.OLD_AWS_PROVIDER.at())
     if any(_setting(endpoints, "sts") for endpoints in nested(block, "endpoints").sections):
         identity.risks.append(reasons.CREDENTIAL_SETTING.at("it has its own STS endpoint"))

@@ -89,9 +89,8 @@ class Provider:
             return Nested([])
         return nested(self.block, self.kind.section) if self.kind.section else Nested([self.block])
 
-    @lazy
-    def versions(self) -> Versions:
-        declared = versions_of(self.module, self.name.label, self.kind.source)
+    def _versions(self, by_guess: bool) -> Versions:
+        declared = versions_of(self.module, self.name.label, self.kind.source, by_guess=by_guess)
         if self.kind.object_syntax is None or self.kind.section is None:
             return declared
         with_objects = Versions.parse(self.kind.object_syntax)
@@ -100,12 +99,12 @@ class Provider:
         is_json = any(layer.source.origin is Origin.JSON for layer in self.block.layers)
         return declared if is_json else declared & with_objects or declared
 
-    def is_one_of(self, releases: tuple[str, ...]) -> bool:
-        """Whether it is provably one of these releases."""
+    def is_one_of(self, releases: tuple[str, ...], *, by_guess: bool = False) -> bool:
+        """Whether it is provably one of these releases; or seems to be, `by_guess` as for `versions_of`."""
         # The module's own constraints mostly settle it, without a look at callers and children.
         own = own_constraints(self.module, self.name.label)
         is_possible = any(own & Versions.parse(each) for each in releases)
-        return is_possible and (own.within(*releases) or self.versions.within(*releases))
+        return is_possible and (own.within(*releases) or self._versions(by_guess).within(*releases))
 
 
 @dataclass(eq=False)

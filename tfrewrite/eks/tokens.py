@@ -61,9 +61,9 @@ def removal_risks(connection: Connection) -> list[Risk]:
     risks += [reasons.OTHER_CREDENTIALS.at(f"`{name}` is set") for name in _BEAT_EXEC if connection.has(name)]
     if connection.load_config_file:
         risks.append(reasons.OTHER_CREDENTIALS.at("`load_config_file` is not false"))
-    if connection.load_config_file is None and provider.is_one_of(provider.kind.loads_kubeconfig):
+    if connection.load_config_file is None and provider.is_one_of(provider.kind.loads_kubeconfig, by_guess=True):
         risks += _risks_of_not_loading(connection)
-    if provider.is_one_of(provider.kind.no_exec):
+    if provider.is_one_of(provider.kind.no_exec, by_guess=True):
         risks.append(reasons.NO_EXEC.at())
     if len(connection.section.settings("token")) > 1:
         risks.append(reasons.SET_ELSEWHERE.at("an override file and the block that it overrides both set a token"))
@@ -73,6 +73,10 @@ def removal_risks(connection: Connection) -> list[Risk]:
 def _risks_of_not_loading(connection: Connection) -> list[Risk]:
     if not connection.names_its_cluster:
         return [reasons.OTHER_CREDENTIALS.at("the host or the CA comes from a kubeconfig")]
+    provider = connection.provider
+    loading = provider.kind.loads_kubeconfig_with_exec
+    if provider.is_one_of(loading, by_guess=True) and not provider.is_one_of(loading):
+        return [reasons.OTHER_CREDENTIALS.at("a caller by git URL pins a release that loads ~/.kube/config")]
     chosen = [reasons.OTHER_CREDENTIALS.at(f"`{name}` is set") for name in kubeconfig.CONTEXTS if connection.has(name)]
     return chosen + kubeconfig.fallback_risks(connection, [HOST, CA])
 

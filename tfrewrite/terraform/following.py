@@ -25,7 +25,7 @@ class Leaf(NamedTuple):
     route: tuple[Value, ...] = ()
     """The references to locals, variables and outputs that were followed."""
     wrappers: frozenset[str] = frozenset()
-    """The functions passed on the way, and "?" for a conditional."""
+    """The functions passed on the way, and "?" for a conditional; "?[]" if it is indexed, and so not in `sites`."""
     stuck: bool = False
     """In a cycle, or past a limit."""
 
@@ -176,7 +176,7 @@ def _branches(leaf: Leaf) -> list[Leaf] | None:
     selects = bool(keys) and (keys[0].picks or keys[0].constant == 0)
     match value.node:
         case nodes.Conditional(items=[_, *results]):
-            return [leaf.to(value.at(result), wrapper="?") for result in results]
+            return [leaf.to(value.at(result), wrapper="?[]" if keys else "?") for result in results]
         case nodes.Tuple(items=items) if keys and keys[0].picks:
             return [leaf.to(value.at(item), keys[1:]) for item in items]
         case nodes.Call(function=function, items=items, expands=False):

@@ -152,12 +152,21 @@ def _string(node: nodes.Node | None) -> str:
     return node.value if isinstance(node, nodes.Literal) and isinstance(node.value, str) else ""
 
 
-def versions_of(module: Module, label: str, source: str) -> Versions:
-    """The releases that a provider can be. One release serves a root module and all that it calls."""
-    return module.remember(("versions", label), lambda: _versions(module, label, source, set()))
+def versions_of(module: Module, label: str, source: str, *, by_guess: bool = False) -> Versions:
+    """The releases that a provider can be. One release serves a root module and all that it calls.
+
+    A caller's git URL may name another repository, or an old release of this one. So its constraints
+    count only `by_guess`: enough to hold a fix back, and not to make one.
+    """
+    by_guess = by_guess and any(_is_by_url(call) for each in module.lineage() for call in each.callers)
+    return module.remember(("versions", label, by_guess), lambda: _versions(module, label, source, by_guess, set()))
 
 
-def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versions:
+def _is_by_url(call: Section) -> bool:
+    return folder_in_git(call.literal("source") or "") is not None
+
+
+def _versions(module: Module, label: str, source: str, by_guess: bool, seen: set[str]) -> Versions:
     allowed = own_constraints(module, label)
     if module.workspace.mentions_below(module.directory, source.partition("/")[2]):
         allowed = allowed & _constraints_below(module, source, {module.directory}) or allowed
@@ -165,11 +174,11 @@ def _versions(module: Module, label: str, source: str, seen: set[str]) -> Versio
     possible = [own] if (own := locked(module, source) & allowed) else []
     if module.directory not in seen:
         seen.add(module.directory)
-        # A git URL may name another repository, or an old release of this one, so it proves nothing.
-        by_path = [call for call in module.callers if not folder_in_git(call.literal("source") or "")]
-        possible += [allowed] if len(by_path) < len(module.callers) else []
-        for caller in dict.fromkeys(call.module for call in by_path):
-            possible.append(_versions(caller, label_for(caller, source) or label, source, seen) & allowed or allowed)
+        trusted = [call for call in module.callers if by_guess or not _is_by_url(call)]
+        possible += [allowed] if len(trusted) < len(module.callers) else []
+        for caller in dict.fromkeys(call.module for call in trusted):
+            above = _versions(caller, label_for(caller, source) or label, source, by_guess, seen)
+            possible.append(above & allowed or allowed)
     return reduce(or_, possible) if possible else allowed
 
 

@@ -10,6 +10,7 @@ _LACKS_A_VALUE = re.compile(rb"=[ \t]*+[\r\n}=](?<!==)")
 _ONLY_COMMENTS = re.compile(rb"\s*+(?:(?:#|//)[^\n]*+\s*+)*(?:\*/\s*+)?")
 _PROSE = re.compile(rb'"[^"\\$%\n]*+"|(?:#|//)[^"\n]*+(?=\n)')
 _HEREDOC = re.compile(rb"<<-?([\w-]*+)\r?")
+_NEITHER_BLOCK_NOR_ATTRIBUTE = re.compile(rb"\n[A-Za-z_][^\n{=]*+(?![{=])")
 _STAR_AFTER_SLASH = re.compile(rb"\*(?<=/\*)")
 _LONGEST_LINE = 2000
 
@@ -22,7 +23,7 @@ def require_no_slip(data: bytes, text: str) -> None:
         from tfrewrite.hcl.parser import parse
 
         parse(text)
-    elif not _adds_up(data, marks) or _may_leave_a_heredoc_open(data) or _may_leave_a_comment_open(data):
+    elif not _adds_up(data, marks) or _may_have_a_stray_line(data) or _may_leave_a_comment_open(data):
         outline(text)
 
 
@@ -37,17 +38,19 @@ def _adds_up(data: bytes, marks: bytes) -> bool:
     return is_even and bool(_ONLY_COMMENTS.fullmatch(data, data.rfind(b"}") + 1))
 
 
-def _may_leave_a_heredoc_open(data: bytes) -> bool:
-    at = data.find(b"<")
-    while at >= 0 and (opening := _HEREDOC.search(data, at)):
-        marker = opening[1]
-        if not marker or not data.startswith(b"\n", opening.end()):
+def _may_have_a_stray_line(data: bytes) -> bool:
+    """One that starts in the first column, outside any heredoc; or a heredoc that is left open."""
+    data, at, has_heredocs = b"\n" + data, 0, b"<" in data
+    while opening := _HEREDOC.search(data, at) if has_heredocs else None:
+        marker, start = opening[1], data.find(opening[1], opening.end())
+        if not marker or start < 0 or not data.startswith(b"\n", opening.end()):
             return True
-        start = data.find(marker, opening.end())
+        if _NEITHER_BLOCK_NOR_ATTRIBUTE.search(data, at, opening.start()):
+            return True
         at = data.find(b"\n", start)
-        if start < 0 or at < 0 or data[data.rfind(b"\n", 0, start) : at].strip() != marker:
+        if at < 0 or data[data.rfind(b"\n", 0, start) : at].strip() != marker:
             return True
-    return False
+    return _NEITHER_BLOCK_NOR_ATTRIBUTE.search(data, at) is not None
 
 
 def _may_leave_a_comment_open(data: bytes) -> bool:

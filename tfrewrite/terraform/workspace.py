@@ -130,11 +130,14 @@ class Workspace:
     def called_by(self, call: Section) -> Module | None:
         """The module that a `module` block calls, if it is local or downloaded and can be read."""
         directory = local_source(call.module.directory, call.literal("source") or "") or _downloaded(call)
-        if directory and self.tree.is_sound(directory):
-            with suppress(InputError):
-                sources = (self._evidence or self)._own_files(directory, call.module.is_tofu)
-                if any(source.headers for source in sorted(sources, key=lambda source: source.end)):
-                    return Module(self, directory, sources, call.module.is_tofu, call)
+        if directory is None:
+            return None
+        with suppress(InputError):
+            sources = (self._evidence or self)._own_files(directory, call.module.is_tofu)
+            outlines = (source.headers for source in sorted(sources, key=lambda source: source.end))
+            # A module with a slip is still read, if each of its files has an outline.
+            if any(outlines if self.tree.is_sound(directory) else list(outlines)):
+                return Module(self, directory, sources, call.module.is_tofu, call)
         return None
 
     def mentions_below(self, directory: str, word: str) -> bool:
