@@ -106,7 +106,7 @@ def beside_ast_grep(scratch: Path, corpus: Path, ast_grep: str) -> Iterator[Row]
         scratch, {"rules/token.yml": TOKEN_RULE, "sgconfig.yml": "{ruleDirs: [rules], languageGlobs: {hcl: ['*.tf']}}"}
     )
     rival = [ast_grep, "scan", "-c", str(scratch / "sgconfig.yml"), "--json=stream", "."]
-    (theirs, _), *ours = in_turns(7, (rival, corpus), ([TFREWRITE, "check"], corpus), ([TFREWRITE, "diff"], corpus))
+    (theirs, _), *ours = in_turns(21, (rival, corpus), ([TFREWRITE, "check"], corpus), ([TFREWRITE, "diff"], corpus))
     for name, target, (seconds, _) in zip(("check", "diff"), (3, 2), ours, strict=True):
         figures = f"{seconds:.2f} s, {theirs / seconds:.1f} times as fast as ast-grep ({theirs:.2f} s)"
         yield f"{name} on the corpus", figures, theirs >= target * seconds
