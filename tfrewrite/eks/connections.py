@@ -23,7 +23,7 @@ from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.variables import possible_leaves
 from tfrewrite.terraform.versions import Versions
 
-HOST, CA = "host", "cluster_ca_certificate"
+HOST, CA, SWITCH = "host", "cluster_ca_certificate", "load_config_file"
 
 _PROGRAM = re.compile(r'(?:^|[/\\])([\w-]+)(?:\.exe|\.cmd)?"?$')
 
@@ -144,7 +144,7 @@ class Connection:
     @property
     def load_config_file(self) -> bool | None:
         """None if it is not set; True unless it is provably false."""
-        value = self.section.value("load_config_file")
+        value = self.section.value(SWITCH)
         if value is None or not is_set(value):
             return None
         return resolve(value).literal not in (False, "false")

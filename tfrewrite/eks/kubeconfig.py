@@ -1,13 +1,12 @@
 """Whether a provider may be using a kubeconfig, and the edit that stops it loading one."""
 
 from tfrewrite.eks import reasons
-from tfrewrite.eks.connections import Connection
+from tfrewrite.eks.connections import SWITCH, Connection
 from tfrewrite.eks.reasons import Risk
 from tfrewrite.hcl.entries import Entry
 from tfrewrite.terraform.values import Change
 from tfrewrite.terraform.variables import may_be_blank
 
-SWITCH = "load_config_file"
 PATHS = ("config_path", "config_paths")
 CONTEXTS = ("config_context", "config_context_cluster", "config_context_auth_info")
 

@@ -57,9 +57,7 @@ class Copies:
             return tuple([item._replace(path=relative(inside(item.path), self._base)) for item in items])
 
         def move_findings(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-            return tuple(
-                [it._replace(replacements=move(it.replacements)) if it.replacements else it for it in move(findings)]
-            )
+            return tuple(finding._replace(replacements=move(finding.replacements)) for finding in move(findings))
 
         report, transaction, once_written, _ = outcome
         report = report._replace(

@@ -56,7 +56,6 @@ class Discovery:
 
     def job(self, group: tuple[str, ...]) -> Job:
         reported, editable, settings = set[str](), set[str](), dict[str, list[Settings]]()
-        all_settings = list[Settings]()
         for directory in group:
             listing, own = self._tree.listing(directory), self._scope.settings_for(directory)
             if directory in self._scope.asked:
@@ -65,10 +64,9 @@ class Discovery:
                 editable |= self._scope.editable(directory, wanted)
             elif not listing.links:
                 continue
-            all_settings += [own] if listing.sources and own not in all_settings else []
             for path in listing.real_paths(directory, listing.sources):
                 settings.setdefault(path, []).append(own)
-        return Job(group, frozenset(reported), frozenset(editable - self._links.read_only), settings, all_settings)
+        return Job(group, frozenset(reported), frozenset(editable - self._links.read_only), settings)
 
     def _survey(self, directories: list[str], sources_only: bool) -> Iterator[Survey]:
         def look(directory: str) -> Survey:

@@ -53,10 +53,11 @@ class Inspection:
         self._job, self._views, self._silencer = job, views, silencer
         self.ignored = 0
         self.findings: dict[Key, Finding] = {}
-        contexts = [Context(view, self._is_ignored, job.all_settings[0].kubernetes_version) for view in views]
+        settings = job.all_settings
+        contexts = [Context(view, self._is_ignored, settings[0].kubernetes_version) for view in views]
         murky = set(filter(has_unreadable_parts, views))
         for rule in RULES.values():
-            if not any(each.runs(rule.name, rule.on_by_default) for each in job.all_settings):
+            if not any(each.runs(rule.name, rule.on_by_default) for each in settings):
                 continue
             by_view: dict[Key, dict[Module, Finding]] = {}
             for context in contexts:

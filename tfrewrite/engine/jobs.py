@@ -13,7 +13,10 @@ class Job(NamedTuple):
     editable: frozenset[str]
     settings: dict[str, list[Settings]]
     """For each file, the settings of every module that has it."""
-    all_settings: list[Settings]
+
+    @property
+    def all_settings(self) -> list[Settings]:
+        return list({id(each): each for shared in self.settings.values() for each in shared}.values())
 
     def runs(self, rule: str, on_by_default: bool, path: str) -> bool:
         return any(each.runs(rule, on_by_default) for each in self.settings.get(path, ()))

@@ -144,7 +144,7 @@ def path(source: str, token: Token) -> Node:
     _, start, end = token
     root, *words = source[start:end].split(".")
     at = start + len(root)
-    base = Literal(start, at, _CONSTANTS[root]) if root in _CONSTANTS else Name(start, at, root)
+    base = name_or_constant(source, ("NAME", start, at))
     steps = []
     for word in words:
         steps.append(Step(at, at := at + 1 + len(word), word))

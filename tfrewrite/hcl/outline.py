@@ -51,7 +51,7 @@ def may_have_block(text: str, words: tuple[str, ...]) -> bool:
         # A label can be spelt with escapes.
         if label not in text and "\\" not in text and "{" not in label:
             return False
-    at = text.find(words[0]) if words else -1
+    at = text.find(words[0])
     return at >= 0 and _block_type(words[0]).search(text, at) is not None
 
 

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from tfrewrite.eks import kubeconfig, reasons
 from tfrewrite.eks.cluster_modules import known_module
-from tfrewrite.eks.connections import CA, HOST, Connection, connections_in
-from tfrewrite.eks.kubeconfig import SWITCH
+from tfrewrite.eks.connections import CA, HOST, SWITCH, Connection, connections_in
 from tfrewrite.eks.names import AUTH, CLUSTER
 from tfrewrite.eks.tokens import exec_fields
 from tfrewrite.hcl.entries import Entry, render_lines

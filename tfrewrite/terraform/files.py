@@ -59,8 +59,8 @@ class Listing(NamedTuple):
         return [name for name in self.files if name.endswith(suffixes)]
 
     def real_paths(self, directory: str, names: Iterable[str]) -> list[str]:
-        prefix, links = prefix_of(directory), self.links
-        return [links.get(name) or prefix + name for name in names] if links else [prefix + name for name in names]
+        prefix = prefix_of(directory)
+        return [self.links.get(name) or prefix + name for name in names]
 
 
 def prefix_of(directory: str) -> str:

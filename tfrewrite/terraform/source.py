@@ -147,6 +147,7 @@ class Source:
     @lazy
     def block_headers(self) -> dict[tuple[str, ...], list[Header]]:
         """The top-level blocks by type, and by type and first label."""
+        # Through `headers` first, which gives a syntax error its file.
         return self._syntax.by_words if self.headers else {}
 
     def header_at(self, offset: int) -> Header:
