@@ -10,7 +10,7 @@ from tfrewrite.engine.results import Mode
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.lint.fix import Fix
 from tfrewrite.rules.registry import RULES
-from tfrewrite.terraform.values import Change
+from tfrewrite.terraform.sections import Change
 
 MARKED = f"""\ufeff\
 # Twice.

@@ -9,7 +9,7 @@ from tfrewrite.kubernetes.arguments import Arguments, Word
 from tfrewrite.kubernetes.connections import Exec
 from tfrewrite.terraform.expressions.following import resolve, text_of
 from tfrewrite.terraform.expressions.variables import possible_leaves
-from tfrewrite.terraform.values import Change, Value
+from tfrewrite.terraform.sections import Change, Expression
 
 NEEDS_THE_CLI = "The fixes assume that a current AWS CLI (or authenticator) is on the machine that runs Terraform."
 
@@ -46,7 +46,7 @@ class Option(NamedTuple):
         return self.argument.text if self.argument else self.flag.text.partition("=")[2]
 
     @property
-    def value(self) -> Value | None:
+    def value(self) -> Expression | None:
         if self.argument:
             return self.argument.value
         template = resolve(self.flag.value).value
@@ -64,7 +64,7 @@ class Option(NamedTuple):
 
 
 class AwsArguments(Arguments):
-    def __init__(self, value: Value | None) -> None:
+    def __init__(self, value: Expression | None) -> None:
         super().__init__(value)
         self.unknown_words = list[str]()
         self._options = self._read_options()
@@ -74,7 +74,7 @@ class AwsArguments(Arguments):
         return {"eks", "get-token"} <= {word.text for word in self.words if word.is_known}
 
     @property
-    def cluster_names(self) -> list[Value]:
+    def cluster_names(self) -> list[Expression]:
         """What get-token, or aws-iam-authenticator, is given as the cluster's name."""
         given = [option.value for option in self.options("--cluster-name")]
         if not self.gets_token:

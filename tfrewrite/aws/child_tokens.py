@@ -16,8 +16,8 @@ from tfrewrite.terraform.expressions.references import Reference, expression, us
 from tfrewrite.terraform.expressions.variables import may_be_null
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Section, Value
 
 
 class ChildToken(NamedTuple):
@@ -57,7 +57,7 @@ def _as_known_in(module: Module, data_source: Section) -> ProviderName | None:
     return name
 
 
-def _conditions_that_hold(token: Leaf, data_source: Section, name: Value) -> list[Condition]:
+def _conditions_that_hold(token: Leaf, data_source: Section, name: Expression) -> list[Condition]:
     """Whenever there is a token."""
     leaves = [token]
     for value in filter(None, [name, data_source.value("count")]):
@@ -66,12 +66,12 @@ def _conditions_that_hold(token: Leaf, data_source: Section, name: Value) -> lis
     return [condition for leaf in leaves for condition in branches_taken(leaf)]
 
 
-def _is_set_given(output: Value, given: list[Condition]) -> bool:
+def _is_set_given(output: Expression, given: list[Condition]) -> bool:
     needed = (condition for leaf in live(follow(output, into_modules=True)) for condition in branches_taken(leaf))
     return all(any(outcome is it.outcome and same_value(test, it.test) for it in given) for test, outcome in needed)
 
 
-def _names(leaf: Leaf, name: Value, given: list[Condition], target: Source) -> Iterator[str]:
+def _names(leaf: Leaf, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
     """The child's outputs that hold the name, under the index and the conditions that the token has."""
     call = leaf.reference
     child = leaf.value.module.child(call.address[1]) if call and call.address[0] == "module" else None
@@ -90,7 +90,7 @@ def _names(leaf: Leaf, name: Value, given: list[Condition], target: Source) -> I
                 yield whole
 
 
-def _outputs(child: Module) -> list[tuple[str, Value]]:
+def _outputs(child: Module) -> list[tuple[str, Expression]]:
     """Plain outputs first, and then the entries of those that are objects."""
     blocks = filter(None, map(child.declaration, child.addresses("output")))
     found = [(block.labels[0], value) for block in blocks if block.labels and (value := block.value("value"))]

@@ -10,7 +10,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.expressions.references import Key, Reference, format_address
 from tfrewrite.terraform.module import MAX_CALL_DEPTH, Module
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 ENDPOINT_PATH, CA_PATH = ("endpoint",), ("certificate_authority", 0, "data")
 
@@ -32,7 +32,7 @@ class ClusterAttribute(NamedTuple):
     """To an aws_eks_cluster, or to a module of the table; perhaps deep in a child."""
     instances: tuple[object, ...] = ()
     """The index of each module call on the way, and of the cluster."""
-    tests: tuple[Value, ...] = ()
+    tests: tuple[Expression, ...] = ()
 
     def is_about(self, other: "ClusterAttribute") -> bool:
         ours, theirs = self.cluster, other.cluster

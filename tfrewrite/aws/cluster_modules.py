@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import literal_source
-from tfrewrite.terraform.values import Section
+from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.versions import Versions
 
 

@@ -23,8 +23,8 @@ from tfrewrite.kubernetes.tokens import Token
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, text_of
 from tfrewrite.terraform.expressions.references import addresses_in, expression, reached_from
+from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Change, Value, changes
 
 KEEPS_A_WAIT = "Naming the cluster this way makes the provider wait until the cluster is ready."
 
@@ -72,7 +72,7 @@ def data_source_of_host(connection: Connection) -> Leaf | None:
     return leaves[0] if reference and is_cluster_data_source(reference.address) else None
 
 
-def names_cluster(option: Option, name: Value | None) -> bool:
+def names_cluster(option: Option, name: Expression | None) -> bool:
     """Whether an existing `--cluster-name` provably is this name."""
     return same_cluster(option.value, name) or (option.text is not None and option.text == _text_behind(name))
 
@@ -80,9 +80,9 @@ def names_cluster(option: Option, name: Value | None) -> bool:
 def name_that_waits(
     connection: Connection,
     sources: Sequence[Leaf],
-    removed: Sequence[Value],
+    removed: Sequence[Expression],
     added: Sequence[str],
-    is_same: Callable[[Value], bool],
+    is_same: Callable[[Expression], bool],
     target: Source,
 ) -> str | None:
     """The first spelling of the cluster's name with which the provider loses no wait.
@@ -100,7 +100,11 @@ def name_that_waits(
 
 
 def keep_waits_in_exec(
-    connection: Connection, sources: Sequence[Leaf], removed: Sequence[Value], added: Sequence[str], must_replace: bool
+    connection: Connection,
+    sources: Sequence[Leaf],
+    removed: Sequence[Expression],
+    added: Sequence[str],
+    must_replace: bool,
 ) -> list[Change] | Risk:
     """Keep the waits by changing the `--cluster-name` of the exec that is there, if they need it."""
     lost = lost_waits(connection.provider.block, removed, added)
@@ -122,7 +126,7 @@ def keep_waits_in_exec(
     return LOST_WAIT.at(f"it would no longer wait for {', '.join(lost) or 'the cluster'}")
 
 
-def _comment_on(name: Value) -> list[Change]:
+def _comment_on(name: Expression) -> list[Change]:
     return changes(name.source, name.source.writer.comment_above(name.node, KEEPS_A_WAIT))
 
 
@@ -143,5 +147,5 @@ def _candidates(connection: Connection, sources: Sequence[Leaf], target: Source)
             yield code, leaf is sources[0]
 
 
-def _text_behind(name: Value | None) -> str | None:
+def _text_behind(name: Expression | None) -> str | None:
     return text_of(unguarded(name)) if name else None

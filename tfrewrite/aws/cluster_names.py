@@ -21,8 +21,8 @@ from tfrewrite.terraform.expressions.variables import (
 )
 from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Section, Value
 
 CLUSTER, AUTH = "aws_eks_cluster", "aws_eks_cluster_auth"
 
@@ -45,13 +45,13 @@ def is_counted(block: Section) -> bool:
     return any(condition_of(block, meta) for meta in CONDITIONS)
 
 
-def condition_of(block: Section, meta: str) -> Value | None:
+def condition_of(block: Section, meta: str) -> Expression | None:
     if meta != "enabled":
         return block.value(meta)
     return next(filter(None, (lifecycle.value(meta) for lifecycle in nested(block, "lifecycle").sections)), None)
 
 
-def name_behind(reference: Reference) -> Value | None:
+def name_behind(reference: Reference) -> Expression | None:
     """The argument that a reference to a cluster's name is known to equal."""
     block, name = reference.declaration if reference.address[0] != "local" else None, None
     if block and reference.address[1] in (CLUSTER, AUTH) and reference.path in (("name",), ("id",)):
@@ -63,13 +63,13 @@ def name_behind(reference: Reference) -> Value | None:
     return name if name and not uses_instance(name) else None
 
 
-def same_cluster(first: Value | None, second: Value | None) -> bool:
+def same_cluster(first: Expression | None, second: Expression | None) -> bool:
     if first is None or second is None:
         return False
     return same_value(first, second, name_behind) or same_value(unguarded(first), unguarded(second), name_behind)
 
 
-def unguarded(name: Value) -> Value:
+def unguarded(name: Expression) -> Expression:
     """A name that is blank while its cluster is switched off still names that cluster."""
     for _ in range(_MAX_NAMES_IN_A_ROW):
         leaves = live(follow(name, into_modules=True))
@@ -95,7 +95,7 @@ def portable_name(block: Section, target: Source) -> str | None:
     return name.code_for(target)
 
 
-def null_cluster_ids(name: Value) -> list[Leaf]:
+def null_cluster_ids(name: Expression) -> list[Leaf]:
     """Where a cluster's name is read from `cluster_id` of the community module, at a version where that is null."""
     # After `init` the module can be read, so the output is not where following stops.
     leaves = live(possible_leaves_and_outputs(name))
@@ -130,7 +130,7 @@ def _is_null_cluster_id(reference: Reference | None) -> bool:
     return "cluster_id" not in name_outputs(known) and call.value("outpost_config") is None
 
 
-def _always_exists(name: Value, block: Section) -> bool:
+def _always_exists(name: Expression, block: Section) -> bool:
     """Under a `count`, a name need not be valid, or a string, while the count is 0."""
     if uses_instance(name) or any(isinstance(node, nodes.Call) for node in name.node.walk()):
         return False

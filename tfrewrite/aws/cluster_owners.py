@@ -20,8 +20,8 @@ from tfrewrite.terraform.expressions.references import (
     uses_instance,
 )
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Section, Value
 
 _INSTANCE_KEY = re.compile(r"\[(?:each\.key|count\.index)\]$")
 
@@ -53,7 +53,7 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
     return _awaited_owner(data_source, block, name)
 
 
-def _awaited_owner(data_source: Reference, block: Section, name: Value) -> Owner | Risk | None:
+def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> Owner | Risk | None:
     """The owner among what `depends_on` names."""
     awaited = references_in(depends_on) if (depends_on := block.value("depends_on")) else []
     for reference in awaited:
@@ -68,7 +68,7 @@ def _awaited_owner(data_source: Reference, block: Section, name: Value) -> Owner
     return None
 
 
-def _without_each_value(name: Value, block: Section) -> Value:
+def _without_each_value(name: Expression, block: Section) -> Expression:
     """With `for_each` over a whole resource or module, `each.value` is its instance of the same key."""
     collection, own = block.value("for_each"), resolve(name).reference
     if collection is None or own is None or own.address != ("each", "value"):
@@ -122,7 +122,7 @@ def _is_given_with(output: ClusterAttribute, known: ClusterAttribute) -> bool:
     return all(deciding.issuperset(set(addresses_in(test)) - {output.cluster.address}) for test in output.tests)
 
 
-def _name_of(attribute: ClusterAttribute) -> Value | None:
+def _name_of(attribute: ClusterAttribute) -> Expression | None:
     known = known_module(attribute.cluster.declaration) if attribute.cluster.address[0] == "module" else None
     return name_behind(attribute.cluster._replace(keys=(Key(min(name_outputs(known)) if known else "name"),)))
 

@@ -9,12 +9,12 @@ from tfrewrite.terraform.expressions.following import resolve
 from tfrewrite.terraform.expressions.references import Reference, format_address, references_in
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.provider_users import is_switched_off
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 _CLUSTERS = (CLUSTER, "google_container_cluster", "azurerm_kubernetes_cluster", "digitalocean_kubernetes_cluster")
 
 
-def creator_behind(host: Value) -> str | Risk | None:
+def creator_behind(host: Expression) -> str | Risk | None:
     """The address of what creates the cluster. A Risk if only a module that cannot be read could say."""
     starts, unreadable = [host], None
     for start in starts:

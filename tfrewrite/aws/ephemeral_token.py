@@ -17,8 +17,8 @@ from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.expressions.references import Reference, as_reference, format_address, readers, references_in
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.mentions import is_named_elsewhere
+from tfrewrite.terraform.sections import Change, Expression, Section
 from tfrewrite.terraform.source import Origin
-from tfrewrite.terraform.values import Change, Section, Value
 
 _DATA, _EPHEMERAL = "data", "ephemeral"
 
@@ -27,7 +27,7 @@ class TokenRead(NamedTuple):
     """A provider's token that is the `token` of a data source in the same module."""
 
     connection: Connection
-    value: Value
+    value: Expression
     leaf: Leaf
     reference: Reference
 
@@ -106,7 +106,7 @@ def _in_place(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Change] |
     return site.at(site.node.base).replace(_EPHEMERAL) if _reaches_only(providers, site) else None
 
 
-def _reaches_only(providers: Sequence[Section], site: Value) -> bool:
+def _reaches_only(providers: Sequence[Section], site: Expression) -> bool:
     """Most places refuse an ephemeral value, and so does a provider's `for_each`."""
     module = site.module
     settings = [value for block in providers for value in block.expressions() if value != block.value("for_each")]
@@ -146,7 +146,7 @@ def _has_other_readers(block: Section, sharing: Sequence[TokenRead]) -> bool:
     return is_named_elsewhere(module, address, source)
 
 
-def _is_linked(block: Value) -> bool:
+def _is_linked(block: Expression) -> bool:
     return any(block.source.path in each.links.values() for each in block.module.workspace.tree.listings.values())
 
 
@@ -160,11 +160,11 @@ def _has_equal_ephemeral(block: Section) -> bool:
     )
 
 
-def _rename_keyword(block: Value) -> Change:
+def _rename_keyword(block: Expression) -> Change:
     return Change(block.source, Edit(block.node.start, block.node.start + len(_DATA), _EPHEMERAL))
 
 
-def _copy_as_ephemeral(block: Value) -> Change:
+def _copy_as_ephemeral(block: Expression) -> Change:
     """A copy keeps the count, the provider, the waits and the layout."""
     raw, (start, end) = block.source.raw, (block.node.start, block.node.end)
     newline = "\r\n" if "\r\n" in raw else "\n"

@@ -18,7 +18,7 @@ from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.expressions.variables import may_be_blank
-from tfrewrite.terraform.values import Change, Value
+from tfrewrite.terraform.sections import Change, Expression
 
 _ON_EVERY_MACHINE = re.compile(r"(?:/usr(?:/local)?/bin/)?aws")
 _API_VERSIONS = ("v1alpha1", "v1beta1", "v1")
@@ -77,5 +77,5 @@ def _faults_of(existing: Exec) -> Iterator[str]:
         yield "there is no such api_version"
 
 
-def _is_separate(*regions: Value | None) -> bool:
+def _is_separate(*regions: Expression | None) -> bool:
     return any(map(separate_region, filter(None, regions)))

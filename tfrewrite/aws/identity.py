@@ -23,9 +23,9 @@ from tfrewrite.terraform.providers import (
     provider_blocks,
     provider_of,
 )
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, name_from
-from tfrewrite.terraform.values import Section, Value
 
 
 def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
@@ -52,7 +52,9 @@ def identity_of_data_source(source: Leaf, provider: Section, target: Source) -> 
     return identity
 
 
-def _own_region(source: Leaf, block: Section, region: Value, inherited: Value | None, target: Source) -> Value:
+def _own_region(
+    source: Leaf, block: Section, region: Expression, inherited: Expression | None, target: Source
+) -> Expression:
     """A data source's own region comes first, and the provider's when that is blank."""
     code = attribute_under_guard(source, "region", target) if is_counted(block) else None
     if code is None and inherited and may_be_blank(region) and not uses_instance(inherited):
@@ -167,7 +169,7 @@ def _in_remote_module(module: Module) -> list[Risk]:
 def _keep_in_scope(identity: Identity, target: Source) -> None:
     """What a template sets can be named only in the file that holds the template."""
 
-    def generator_of(value: Value | None) -> str | None:
+    def generator_of(value: Expression | None) -> str | None:
         return value.source.generator if value and value.source.path != target.path else None
 
     # Terramate's file is this module's own, where Terragrunt's may differ for each unit that runs the module.

@@ -12,8 +12,8 @@ from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.expressions.variables import is_never_blank, may_be_blank, may_be_blank_when_copied
+from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Change, Value, changes
 
 _REGION_VARIABLES = ("AWS_REGION", "AWS_DEFAULT_REGION")
 _NOT_CREDENTIALS = {*_REGION_VARIABLES, "AWS_DEFAULT_OUTPUT", "AWS_PAGER", "AWS_STS_REGIONAL_ENDPOINTS"}
@@ -31,7 +31,7 @@ class Flags(NamedTuple):
         return [*self.words, *self.guarded]
 
 
-def flags_for(settings: dict[str, Value | None], target: Source) -> Flags:
+def flags_for(settings: dict[str, Expression | None], target: Source) -> Flags:
     flags = Flags([], [], [])
     for flag, value in settings.items():
         code = value.code_for(target) if value else None
@@ -68,12 +68,12 @@ def credential_variables(existing: Exec) -> list[str]:
     return [name for name in names if name == "HOME" or (name.startswith("AWS_") and name not in _NOT_CREDENTIALS)]
 
 
-def missing_flags(existing: Exec, identity: Identity) -> dict[str, Value | None]:
+def missing_flags(existing: Exec, identity: Identity) -> dict[str, Expression | None]:
     wanted = {"--profile": identity.profile, "--role-arn": identity.role}
     return {flag: value for flag, value in wanted.items() if value and not arguments_of(existing).options(flag)}
 
 
-def regions_of(existing: Exec) -> list[Value]:
+def regions_of(existing: Exec) -> list[Expression]:
     """Those that it is given, by a flag or in `env`."""
     given = [option.value or option.word.value for option in arguments_of(existing).options("--region")]
     return given or [value for name, value in (existing.environment or {}).items() if name in _REGION_VARIABLES]
@@ -122,7 +122,7 @@ def has_role_of(existing: Exec, identity: Identity) -> bool:
     return any(_is(option, identity.role) for option in arguments_of(existing).options("--role-arn"))
 
 
-def _is(option: Option, value: Value | None) -> bool:
+def _is(option: Option, value: Expression | None) -> bool:
     if value is None:
         return False
     # The usual guard leaves a flag out only when its own value is blank.

@@ -9,14 +9,14 @@ from tfrewrite.terraform.expressions.references import addresses_in, references_
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import ancestors, is_other_hcl, is_within, text_to_search
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.uses.variable_files import values_in_repository
-from tfrewrite.terraform.values import Value
 
 _SEPARATE = re.compile(r"(?<![a-zA-Z0-9])(?:us-gov|cn|us-iso[a-z]?|eu-isoe|eusc-[a-z]+)-(?:[a-z]+-\d\b|(?=\$))")
 _SETS_A_VARIABLE = re.compile(r"TF_VAR_|-var[ =]")
 
 
-def separate_region(region: Value) -> str | None:
+def separate_region(region: Expression) -> str | None:
     """Such a region, if the files show that this expression can be one."""
     parts = behind(region, into_modules=True)
     texts = [part.text for part in parts]
@@ -43,7 +43,7 @@ def _texts_of_the_run(module: Module) -> list[str]:
     return backends + workspace.remember(("CI files that set variables", top), read)
 
 
-def _has_one(value: Value) -> bool:
+def _has_one(value: Expression) -> bool:
     return bool(_SEPARATE.search(value.text))
 
 

@@ -8,7 +8,7 @@ from tfrewrite.lint.reasons import UNFOLLOWABLE, UNRESOLVED_USE, Risk
 from tfrewrite.terraform.expressions.following import is_set, resolve, text_of
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import ProviderName, versions_by_use
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 # Any setting that is not known to leave signing alone blocks the fix, so a new one is never guessed at.
 _HARMLESS = {
@@ -34,10 +34,10 @@ _UNCERTAIN = (
 class Identity:
     block: Section | None = None
     """The provider block, if it is in this module."""
-    region: Value | None = None
-    profile: Value | None = None
-    role: Value | None = None
-    environment: dict[str, Value] = field(default_factory=dict)
+    region: Expression | None = None
+    profile: Expression | None = None
+    role: Expression | None = None
+    environment: dict[str, Expression] = field(default_factory=dict)
     risks: list[Risk] = field(default_factory=list)
 
     @property
@@ -68,7 +68,7 @@ def read_identity(block: Section, name: ProviderName) -> Identity:
     return identity
 
 
-def _setting(section: Section, name: str) -> Value | None:
+def _setting(section: Section, name: str) -> Expression | None:
     value = section.value(name)
     return value if is_set(value) else None
 
@@ -99,7 +99,7 @@ def _read_keys(block: Section, identity: Identity) -> None:
         identity.risks.append(reasons.CREDENTIAL_SETTING.at("it sets only a part of a key pair"))
 
 
-def _holds_a_literal(value: Value) -> bool:
+def _holds_a_literal(value: Expression) -> bool:
     """Whether a copy of this expression could spell out a secret."""
     keys = set[nodes.Node]()
     for node in value.node.walk():
@@ -130,7 +130,7 @@ def _read_files(block: Section, identity: Identity) -> None:
             identity.risks.append(reasons.CREDENTIALS_FILE.at(f"it sets `{name}`"))
 
 
-def _is_default_file(path: Value, variable: str) -> bool:
+def _is_default_file(path: Expression, variable: str) -> bool:
     """The AWS CLI reads that file anyway. The provider expands `~` and environment variables."""
     leaf = resolve(path)
     if isinstance(node := leaf.value.node, nodes.Call) and node.function == "pathexpand" and node.items:

@@ -14,8 +14,8 @@ from tfrewrite.terraform.expressions.variables import possible_leaves
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import configures, is_switched_off, users_of
 from tfrewrite.terraform.providers import ProviderName, passed_by, versions_of
+from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.uses.model import is_only_a_root
-from tfrewrite.terraform.values import Section
 
 _GET_TOKEN = '["eks", "get-token", "--cluster-name", {}, "--output", "json"]'
 

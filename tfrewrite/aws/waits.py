@@ -21,8 +21,8 @@ from tfrewrite.terraform.dependency_graph import (
 from tfrewrite.terraform.expressions.references import expression, format_address, references_in
 from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.providers import ProviderName, passed_by, provider_of
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Section, Value
 
 _AWS = ProviderName("aws")
 
@@ -30,7 +30,9 @@ Wait = tuple[str, ...]
 """A path such as ("module.eks", "aws_iam_role.nodes"). Waiting for a path is waiting for all below it."""
 
 
-def waits_of(values: Iterable[Value], without: Sequence[Value] = (), *, transitively: bool = False) -> set[Wait]:
+def waits_of(
+    values: Iterable[Expression], without: Sequence[Expression] = (), *, transitively: bool = False
+) -> set[Wait]:
     """What these expressions wait for once the parts in `without` are gone.
 
     Locals, outputs and the EKS data sources are seen through; `transitively`, so is everything else.
@@ -53,7 +55,7 @@ def _waits_of_provider(vertex: Vertex) -> set[Wait]:
     return vertex.module.remember(("waits", vertex.address), find)
 
 
-def _waits_from(pending: list[Vertex], without: Sequence[Value], transitively: bool) -> set[Wait]:
+def _waits_from(pending: list[Vertex], without: Sequence[Expression], transitively: bool) -> set[Wait]:
     waits, seen = set[Wait](), set[Vertex]()
     while pending:
         vertex = pending.pop()
@@ -74,7 +76,7 @@ def _waits_from(pending: list[Vertex], without: Sequence[Value], transitively: b
     return waits
 
 
-def lost_waits(provider: Section, removed: Sequence[Value], added: Iterable[str]) -> list[str]:
+def lost_waits(provider: Section, removed: Sequence[Expression], added: Iterable[str]) -> list[str]:
     """What a provider block would stop waiting for, if `removed` went and the code in `added` came."""
     at_stake, kept = waits_of(removed), provider.expressions()
     lost = _uncovered(at_stake, waits_of(kept, removed)) if at_stake else at_stake
@@ -114,7 +116,7 @@ def _own_waits(vertex: Vertex) -> list[Wait]:
     return [(format_address(each.address),) for each in awaited if each.address[0] == "variable"]
 
 
-def _of_cluster_module(vertex: Vertex, without: Sequence[Value]) -> tuple[list[Wait], list[Vertex]] | None:
+def _of_cluster_module(vertex: Vertex, without: Sequence[Expression]) -> tuple[list[Wait], list[Vertex]] | None:
     """What an output of a public cluster module itself waits for, and what else it depends on."""
     module, (kind, *labels) = vertex
     call = module.declaration((kind, labels[0])) if kind == "module" and len(labels) == 2 else None

@@ -11,7 +11,7 @@ from tfrewrite.terraform.expressions.references import Reference, format_address
 from tfrewrite.terraform.expressions.variables import behind, default_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import is_switched_off
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 _FILES = ("local_file", "local_sensitive_file")
 _SAME_PATH = ("pathexpand", "abspath")
@@ -20,7 +20,7 @@ _OWN_FOLDER = re.compile(r"^\$\{path\.(?:module|root|cwd)\}/")
 _NAMES_A_FILE = re.compile(r"--kubeconfig|\bKUBECONFIG\b")
 
 
-def writer_of(paths: Value) -> str | None:
+def writer_of(paths: Expression) -> str | None:
     """The address of the resource or module that writes one of these files."""
     for value in behind(paths, into_modules=True):
         if reference := next(filter(_names_its_file, references_in(value)), None):
@@ -44,8 +44,8 @@ def _kubeconfig_output(call: Section | None) -> str:
     return "" if switch and resolve(switch).literal is False else kubeconfig.output
 
 
-def _each_path(paths: Value) -> list[Value]:
-    found, pending, seen = list[Value](), [paths], set[Value]()
+def _each_path(paths: Expression) -> list[Expression]:
+    found, pending, seen = list[Expression](), [paths], set[Expression]()
     while pending:
         for leaf in live(follow(pending.pop())):
             value, node = leaf.value, leaf.value.node
@@ -60,7 +60,7 @@ def _each_path(paths: Value) -> list[Value]:
     return found
 
 
-def _writer_by_path(module: Module, path: Value) -> str | None:
+def _writer_by_path(module: Module, path: Expression) -> str | None:
     for address in module.addresses("resource"):
         is_candidate = address[1:2] and address[1] in (*_FILES, "null_resource", "terraform_data")
         block = module.declaration(address) if is_candidate else None
@@ -74,13 +74,13 @@ def _writer_by_path(module: Module, path: Value) -> str | None:
     return None
 
 
-def _is_file_at(block: Section, path: Value) -> bool:
+def _is_file_at(block: Section, path: Expression) -> bool:
     filename = block.value("filename")
     names = _each_path(filename) if filename else []
     return any(same_value(name, path) or _normalised(name) == _normalised(path) for name in names)
 
 
-def _updates_kubeconfig(block: Section, path: Value) -> bool:
+def _updates_kubeconfig(block: Section, path: Expression) -> bool:
     texts = [provisioner.whole.text for provisioner in block.blocks("provisioner")]
     wanted = _normalised(path)
     return any(
@@ -90,5 +90,5 @@ def _updates_kubeconfig(block: Section, path: Value) -> bool:
     )
 
 
-def _normalised(path: Value) -> str:
+def _normalised(path: Expression) -> str:
     return posixpath.normpath(_OWN_FOLDER.sub("", path.text.strip('"')))

@@ -9,13 +9,13 @@ from tfrewrite.hcl.edit.long_lists import NewItems
 from tfrewrite.terraform.expressions.conditions import Condition, conditions_of
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.expressions.variables import assignments, default_of
-from tfrewrite.terraform.values import Change, Value, changes
+from tfrewrite.terraform.sections import Change, Expression, changes
 
 _MAX_PARTS = 100
 
 
 class Word(NamedTuple):
-    value: Value
+    value: Expression
     """The item, as it stands in its list."""
     text: str
     """What it is known to start with."""
@@ -31,7 +31,7 @@ class Word(NamedTuple):
 
 
 class Arguments:
-    def __init__(self, value: Value | None) -> None:
+    def __init__(self, value: Expression | None) -> None:
         self.words: list[Word] = []
         self.is_opaque = False
         """Some part is unknown, and could be any flag."""
@@ -68,7 +68,7 @@ class Arguments:
         return changes(value.source, edits)
 
     @property
-    def last_list(self) -> Value | None:
+    def last_list(self) -> Expression | None:
         """The list in brackets that it ends with, if it does."""
         if self._tail is None or self._tail.keys:
             return None
@@ -76,7 +76,7 @@ class Arguments:
         end = node.items[-1] if isinstance(node, nodes.Call) and node.items and _gives_its_words(node) else node
         return self._tail.value.at(end) if isinstance(end, nodes.Tuple) else None
 
-    def _follow(self, value: Value) -> list[Leaf]:
+    def _follow(self, value: Expression) -> list[Leaf]:
         leaves = []
         for leaf in live(follow(value)):
             reference = leaf.reference
@@ -109,7 +109,7 @@ class Arguments:
             self.is_opaque = True
             self.words.append(Word(value, "", False, conditions, is_list=True))
 
-    def _collect_part(self, part: Value, conditions: tuple[Condition, ...], flattens: bool) -> None:
+    def _collect_part(self, part: Expression, conditions: tuple[Condition, ...], flattens: bool) -> None:
         # A variable can hold any flags, whatever its default.
         self.is_opaque = self.is_opaque or any(leaf.reference for leaf in follow(part))
         leaves = self._follow(part)
@@ -129,7 +129,7 @@ def in_rows(words: Sequence[str]) -> list[list[str]]:
     return rows
 
 
-def new_items(existing: Value, words: Sequence[str]) -> NewItems:
+def new_items(existing: Expression, words: Sequence[str]) -> NewItems:
     node = existing.node
     assert isinstance(node, nodes.Tuple)
     return NewItems(node, words, list(map(len, in_rows([*(existing.at(item).text for item in node.items), *words]))))
@@ -154,7 +154,7 @@ def _is_empty(leaf: Leaf) -> bool:
     return isinstance(leaf.value.node, nodes.Tuple) and not leaf.value.node.items
 
 
-def _word(item: Value, conditions: tuple[Condition, ...]) -> Word:
+def _word(item: Expression, conditions: tuple[Condition, ...]) -> Word:
     if isinstance(item.node, nodes.Literal) and isinstance(item.node.value, str) and not item.has_terragrunt_part:
         return Word(item, item.node.value, True, conditions)
     leaf = resolve(item)

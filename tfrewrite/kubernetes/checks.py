@@ -11,7 +11,7 @@ from tfrewrite.lint.rule import Context, Trigger
 from tfrewrite.lint.text_search import shows_fault, suspicion
 from tfrewrite.terraform.expressions.following import follow
 from tfrewrite.terraform.expressions.variables import text_behind
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 PROVIDERS = tuple(Trigger("provider", kind.source) for kind in KINDS)
 
@@ -36,7 +36,7 @@ def each_exec(inspect: Callable[[Connection], Finding | None]) -> Callable[[Cont
     return check
 
 
-def finding_on(connection: Connection, place: Value, message: str, remedy: str, fix: Fix) -> Finding:
+def finding_on(connection: Connection, place: Expression, message: str, remedy: str, fix: Fix) -> Finding:
     return Finding(connection.provider.block, place, message, remedy, fix, connection.position)
 
 
@@ -66,5 +66,5 @@ def _in_provider_for_each(context: Context) -> Iterator[Finding]:
                 yield suspicion(context.rule, block, for_each, UNFOLLOWABLE.at("it comes from `for_each`"))
 
 
-def _is_from_each(value: Value) -> bool:
+def _is_from_each(value: Expression) -> bool:
     return any(leaf.reference and leaf.reference.address[0] == "each" for leaf in follow(value))

@@ -18,8 +18,8 @@ from tfrewrite.terraform.providers import (
     requirement,
     versions_by_use,
 )
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin
-from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.versions import Versions
 
 HOST, CA, SWITCH = "host", "cluster_ca_certificate", "load_config_file"
@@ -46,7 +46,7 @@ class Exec:
         return programs.pop() if len(programs) == 1 else None
 
     @cached_property
-    def environment(self) -> dict[str, Value] | None:
+    def environment(self) -> dict[str, Expression] | None:
         """None if `env` cannot be read."""
         env = nested(self.section, "env")
         if env.unreadable:

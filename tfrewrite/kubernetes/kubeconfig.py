@@ -5,7 +5,7 @@ from tfrewrite.kubernetes.connections import SWITCH, Connection
 from tfrewrite.kubernetes.reasons import OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.variables import may_be_blank
-from tfrewrite.terraform.values import Change
+from tfrewrite.terraform.sections import Change
 
 PATHS = ("config_path", "config_paths")
 CONTEXTS = ("config_context", "config_context_cluster", "config_context_auth_info")

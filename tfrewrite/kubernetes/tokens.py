@@ -13,9 +13,9 @@ from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Ris
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.expressions.references import Reference, format_address, reached_from
 from tfrewrite.terraform.expressions.variables import may_be_blank, possible_leaves
+from tfrewrite.terraform.sections import Change, Expression, Setting, changes
 from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
 from tfrewrite.terraform.uses.model import name_from
-from tfrewrite.terraform.values import Change, Setting, Value, changes
 
 API_GROUP, BETA = "client.authentication.k8s.io/", "v1beta1"
 
@@ -29,7 +29,7 @@ class Token(NamedTuple):
     """Its branches that are not blank."""
 
     @property
-    def value(self) -> Value:
+    def value(self) -> Expression:
         return self.setting.value
 
     @property
@@ -128,7 +128,7 @@ def _in_place_of(token: Token, entries: list[Entry], has_exec: bool) -> list[Cha
     return token.setting.remove() + changes(value.source, writer.add(container, entries))
 
 
-def _leaves_across_units(token: Value) -> list[Leaf]:
+def _leaves_across_units(token: Expression) -> list[Leaf]:
     values = [token, *dependency_outputs_behind(token)]
     return [leaf for value in values for leaf in possible_leaves(value, into_modules=True)]
 

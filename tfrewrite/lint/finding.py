@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 
 class Finding(NamedTuple):
     block: Section
     """The top-level block that it is about."""
-    place: Value
+    place: Expression
     """What the report points at."""
     message: str
     """What will go wrong."""

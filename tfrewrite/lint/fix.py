@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from tfrewrite.lint.reasons import Level, Risk
-from tfrewrite.terraform.values import Change
+from tfrewrite.terraform.sections import Change
 
 
 @dataclass(frozen=True)

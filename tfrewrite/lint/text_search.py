@@ -9,8 +9,8 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import UNREADABLE_TEMPLATE, Risk
 from tfrewrite.lint.rule import Rule
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression, Layer, Section
 from tfrewrite.terraform.terragrunt.units import is_a_terraform_file
-from tfrewrite.terraform.values import Layer, Section, Value
 
 _COMMENT_LINE = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 
@@ -19,7 +19,7 @@ def shows_fault(rule: Rule, text: str) -> bool:
     return bool(rule.shows_in(_COMMENT_LINE.sub("", text)))
 
 
-def suspicion(rule: Rule, block: Section, place: Value, risk: Risk) -> Finding:
+def suspicion(rule: Rule, block: Section, place: Expression, risk: Risk) -> Finding:
     """The finding for a fault that only a search of the text has shown."""
     message = rule.summary[0].lower() + rule.summary[1:]
     return Finding(
@@ -31,7 +31,7 @@ def findings_in_unread_templates(rule: Rule, module: Module) -> Iterator[Finding
     for template, text, _ in module.unread_templates:
         if module.terragrunt and is_a_terraform_file(template, module.terragrunt.unit):
             continue
-        place = Value(template.contents, template.host, module)
+        place = Expression(template.contents, template.host, module)
         block = Section(module, (Layer(template.host, template.contents, nodes.Body(0, 0, ())),), (template.label,))
         finding = suspicion(rule, block, place, UNREADABLE_TEMPLATE.at())
         if text is not None and shows_fault(rule, text):

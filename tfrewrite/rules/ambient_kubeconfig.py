@@ -13,7 +13,7 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Reason
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.values import changes
+from tfrewrite.terraform.sections import changes
 
 UNCONFIGURED_PROVIDER = Reason(
     "unconfigured-provider",

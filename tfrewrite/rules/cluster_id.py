@@ -14,8 +14,8 @@ from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Change, Expression, Section
 from tfrewrite.terraform.uses.model import name_from
-from tfrewrite.terraform.values import Change, Section, Value
 
 _DATA_SOURCES = (Trigger("data", CLUSTER), Trigger("data", AUTH), Trigger("ephemeral", AUTH))
 _MESSAGE = "from version 19 of the module `cluster_id` is not the cluster's name: it is null or empty"
@@ -29,7 +29,7 @@ def check(context: Context) -> Iterator[Finding]:
                 yield Finding(block, place, _MESSAGE, "Use the module's `cluster_name` output.", _fix(leaves, module))
 
 
-def _names(module: Module) -> Iterator[tuple[Section, Value, Value]]:
+def _names(module: Module) -> Iterator[tuple[Section, Expression, Expression]]:
     """Each expression that must be a cluster's name, with its block and the place to report."""
     for block_type, data_source in _DATA_SOURCES:
         for block in filter(None, map(module.declaration, module.addresses(block_type, str(data_source)))):

@@ -30,7 +30,7 @@ from tfrewrite.rules import static_token
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.expressions.rebuilding import rebuild, replace_leaf
 from tfrewrite.terraform.expressions.references import Reference, format_address, reached_from
-from tfrewrite.terraform.values import Change, Section, Value
+from tfrewrite.terraform.sections import Change, Expression, Section
 
 TOKEN_STAYS = Reason(
     "token-stays",
@@ -56,7 +56,7 @@ class Read(NamedTuple):
     """An expression that reads a data source for a cluster which this module creates."""
 
     attribute: str
-    value: Value
+    value: Expression
     data_source: Reference
     leaf: Leaf | None
     """None if the data source is somewhere inside a computed value."""
@@ -101,7 +101,7 @@ def _reads(connection: Connection) -> Iterator[Read]:
                     yield Read(attribute, value, source, leaf if reference else None, owner)
 
 
-def _values(connection: Connection) -> list[tuple[str, Value]]:
+def _values(connection: Connection) -> list[tuple[str, Expression]]:
     values = [(name, value) for name in (HOST, CA) if (value := connection.section.value(name))]
     for existing in filter(None, (each.exec for each in connection.for_each_exec())):
         options = arguments_of(existing).options("--cluster-name")
@@ -128,11 +128,11 @@ def _fix(connection: Connection, reads: list[Read]) -> Fix:
     return Fix.safe(_changes(others) + carried)
 
 
-def _changes(directs: dict[Value, Direct]) -> list[Change]:
+def _changes(directs: dict[Expression, Direct]) -> list[Change]:
     return [change for direct in directs.values() for change in direct.changes]
 
 
-def _cluster_name(connection: Connection) -> Value | None:
+def _cluster_name(connection: Connection) -> Expression | None:
     options = arguments_of(connection.exec).options("--cluster-name") if connection.exec else []
     return options[0].value if len(options) == 1 else None
 

@@ -14,7 +14,7 @@ from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNF
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.expressions.variables import possible_leaves, text_behind
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 _ALPHA = "v1alpha1"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
@@ -44,7 +44,7 @@ def _is_refused(version: str, provider: Provider) -> bool:
     return version == _ALPHA or (version == "v1" and provider.is_one_of(provider.kind.refuses_v1))
 
 
-def _fix(connection: Connection, existing: Exec, value: Value, refused: dict[Leaf, str]) -> Fix:
+def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Leaf, str]) -> Fix:
     if any(leaf.value.module is not connection.module for leaf in refused):
         return Fix.by_hand(SET_ELSEWHERE.at("api_version is a variable"))
     if len(live(follow(value))) > 1:
@@ -56,7 +56,7 @@ def _fix(connection: Connection, existing: Exec, value: Value, refused: dict[Lea
     return Fix.unsafe(edits, OTHER_COMMAND.at("its reply may still say v1alpha1"))
 
 
-def _versions(value: Value) -> Iterator[tuple[Leaf, str]]:
+def _versions(value: Expression) -> Iterator[tuple[Leaf, str]]:
     for leaf in possible_leaves(value):
         match leaf.value.node:
             case nodes.Template(items=[group, nodes.Interpolation(items=[rest])]) if (

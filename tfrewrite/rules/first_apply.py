@@ -11,7 +11,7 @@ from tfrewrite.lint.reasons import Reason, Risk
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION, needs_provider
 from tfrewrite.terraform.provider_users import ProviderUser, users_of
-from tfrewrite.terraform.values import Change, changes
+from tfrewrite.terraform.sections import Change, changes
 
 CLUSTER_AT_PLAN = Reason(
     "cluster-at-plan",

@@ -11,8 +11,8 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT
 from tfrewrite.lint.rule import Explanation, Rule
+from tfrewrite.terraform.sections import Change, changes
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Change, changes
 
 _FLAG = ['"--output"', '"json"']
 _MESSAGE = "exec fails for anyone whose AWS CLI is set to print text, table or yaml"

@@ -34,7 +34,7 @@ from tfrewrite.lint.reasons import (
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
-from tfrewrite.terraform.values import Change, Section, Value
+from tfrewrite.terraform.sections import Change, Expression, Section
 
 REPLACES_OBJECT = Reason(
     "replaces-object",
@@ -123,7 +123,7 @@ def _of_manifest(block: Section, manifest: Manifest, target: Release | None) -> 
     return None
 
 
-def _change_of(removal: Removal, work: list[str], origin: Value | None, risks: list[Risk]) -> tuple[str, str, Fix]:
+def _change_of(removal: Removal, work: list[str], origin: Expression | None, risks: list[Risk]) -> tuple[str, str, Fix]:
     """The message, the remedy and the fix. `work` is what must change besides the version."""
     successor = removal.successor
     if successor is None or work:

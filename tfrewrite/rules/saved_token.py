@@ -18,7 +18,7 @@ from tfrewrite.lint.rule import Context, Explanation, Rule
 from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION, needs_core, needs_provider
 from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.values import Change
+from tfrewrite.terraform.sections import Change
 
 MOCKED_TOKEN = Reason(
     "mocked-token",

@@ -44,7 +44,7 @@ from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Rea
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.expressions.references import Reference, expression, format_address
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 EPHEMERAL_TOKEN = Reason(
     "ephemeral-token",
@@ -156,7 +156,7 @@ def _exec_risks(connection: Connection) -> list[Risk]:
     return [*hosted_runner(connection.module, for_the_aws_cli=runs_aws), *removal_risks(connection)]
 
 
-def _cluster_risks(existing: Exec, name: Value | None) -> list[Risk]:
+def _cluster_risks(existing: Exec, name: Expression | None) -> list[Risk]:
     options = arguments_of(existing).options("--cluster-name")
     return [] if options and all(names_cluster(option, name) for option in options) else [OTHER_CLUSTER.at()]
 

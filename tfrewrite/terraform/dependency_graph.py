@@ -17,7 +17,7 @@ from tfrewrite.terraform.providers import (
     provider_name,
     provider_of,
 )
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 OBJECTS = ("resource", "data", "ephemeral")
 
@@ -46,7 +46,7 @@ def path_to(module: Module) -> tuple[str, ...]:
     return (*path_to(module.call.module), f"module.{module.call.labels[0]}") if module.call else ()
 
 
-def vertices_read(values: Iterable[Value], without: Sequence[Value] = ()) -> list[Vertex]:
+def vertices_read(values: Iterable[Expression], without: Sequence[Expression] = ()) -> list[Vertex]:
     """What these expressions refer to, once the parts in `without` are gone."""
     references = (reference for value in values for reference in references_in(value))
     kept = (reference for reference in references if not any(part.holds(reference.value) for part in without))
@@ -58,7 +58,7 @@ def vertex_of_block(block: Section, block_type: str) -> Vertex:
     return Vertex(block.module, (block_type, *block.labels, *filter(None, [alias])))
 
 
-def dependencies_of(vertex: Vertex, without: Sequence[Value] = ()) -> list[Vertex]:
+def dependencies_of(vertex: Vertex, without: Sequence[Expression] = ()) -> list[Vertex]:
     """Those that the files prove."""
     try:
         return _dependencies_of(vertex, without)
@@ -69,7 +69,7 @@ def dependencies_of(vertex: Vertex, without: Sequence[Value] = ()) -> list[Verte
         raise
 
 
-def _dependencies_of(vertex: Vertex, without: Sequence[Value]) -> list[Vertex]:
+def _dependencies_of(vertex: Vertex, without: Sequence[Expression]) -> list[Vertex]:
     module, (kind, *labels) = vertex
     if kind == "local":
         return vertices_read(filter(None, [module.local(labels[0])]), without)
@@ -113,7 +113,7 @@ def _vertex_of(reference: Reference) -> Vertex:
     return Vertex(module, address)
 
 
-def _of_child(vertex: Vertex, without: Sequence[Value]) -> list[Vertex]:
+def _of_child(vertex: Vertex, without: Sequence[Expression]) -> list[Vertex]:
     module, (kind, name, *output) = vertex
     call = module.declaration(("module", name))
     if call is None:
@@ -127,7 +127,7 @@ def _of_child(vertex: Vertex, without: Sequence[Value]) -> list[Vertex]:
     return [Vertex(module, ("call", name)), *([Vertex(child, ("output", *output))] if child else [])]
 
 
-def _arguments(call: Section) -> list[Value]:
+def _arguments(call: Section) -> list[Expression]:
     return [value for value in call.expressions() if value != call.value("providers")]
 
 
@@ -184,7 +184,7 @@ def _providers_given_to(call: Section) -> list[Vertex]:
     return [provider_vertex(module, name) for name in (*named, *map(ProviderName, sorted(labels)))]
 
 
-def _entries(mapping: Value) -> list[nodes.Attribute]:
+def _entries(mapping: Expression) -> list[nodes.Attribute]:
     return mapping.node.attributes() if isinstance(mapping.node, nodes.Object) else []
 
 

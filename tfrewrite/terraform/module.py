@@ -12,10 +12,10 @@ from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
 from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.module_sources import literal_source
+from tfrewrite.terraform.sections import Expression, Layer, Section, Setting
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.templates import GenerateBlock
 from tfrewrite.terraform.terragrunt.units import Unit
-from tfrewrite.terraform.values import Layer, Section, Setting, Value
 
 if TYPE_CHECKING:
     from tfrewrite.terraform.expressions.references import Reference
@@ -63,7 +63,7 @@ class Module:
         self.sources = sorted(sources, key=lambda source: source.is_override)
         self.is_tofu, self.call = is_tofu, call
         """The `module` block, when this is one instance of a child, seen from its caller."""
-        self.references: dict[Value, Reference | None] = {}
+        self.references: dict[Expression, Reference | None] = {}
         """What `as_reference` has found, which is asked too often for `remember`."""
         self._memo: dict[Hashable, Any] = {}
         self._declarations: dict[Address, Section | None] = {}
@@ -86,12 +86,13 @@ class Module:
         """Where the blocks of a type are, without parsing them."""
         return [place for places in self._index((block_type,)).values() for place in places]
 
-    def places_of(self, address: Address) -> list[Value]:
+    def places_of(self, address: Address) -> list[Expression]:
         """Each block, or attribute of a `locals` block, that declares this address; overrides included."""
         if address[0] == "local":
             return [setting.value.at(setting.attribute) for setting in self.locals.get(address[1], ())]
         return [
-            Value(source.item(header), source, self) for source, header in self._index(address[:-1]).get(address, ())
+            Expression(source.item(header), source, self)
+            for source, header in self._index(address[:-1]).get(address, ())
         ]
 
     def addresses(self, *words: str) -> list[Address]:
@@ -115,7 +116,7 @@ class Module:
             return address[1] in self.locals
         return address in self._index(address[:-1])
 
-    def local(self, name: str) -> Value | None:
+    def local(self, name: str) -> Expression | None:
         settings = self.locals.get(name, [])
         twice = sum(not setting.value.source.is_override for setting in settings) > 1
         return settings[-1].value if settings and not twice else None
@@ -130,7 +131,7 @@ class Module:
         for block in self.blocks("locals"):
             source, _, body = block.layers[0]
             for attribute in body.attributes():
-                found[str(attribute.name)].append(Setting(attribute, body, Value(attribute.value, source, self)))
+                found[str(attribute.name)].append(Setting(attribute, body, Expression(attribute.value, source, self)))
         return dict(found)
 
     @cached_property
@@ -177,7 +178,7 @@ class Module:
 
         return self.remember(("child", name), load)
 
-    def output_of(self, call: str, name: str) -> Value | None:
+    def output_of(self, call: str, name: str) -> Expression | None:
         child = self.child(call)
         output = child.declaration(("output", name)) if child else None
         return output.value("value") if output else None

@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import follow, live, resolve
+from tfrewrite.terraform.sections import Expression, Layer, Section
 from tfrewrite.terraform.source import Origin
-from tfrewrite.terraform.values import Layer, Section, Value
 
 
 class Nested(NamedTuple):
     sections: list[Section]
     is_dynamic: bool = False
     """There may be none, or several, when Terraform runs."""
-    unreadable: Value | None = None
+    unreadable: Expression | None = None
     """The expression that stands for it, if that cannot be followed to an object."""
-    for_each: Value | None = None
+    for_each: Expression | None = None
 
     def __bool__(self) -> bool:
         return bool(self.sections) or self.unreadable is not None
@@ -36,7 +36,7 @@ def nested(section: Section, name: str) -> Nested:
     return Nested([content for block in dynamic for content in nested(block, "content").sections], bool(dynamic))
 
 
-def _objects(parent: Section, value: Value) -> Nested:
+def _objects(parent: Section, value: Expression) -> Nested:
     leaves = live(follow(value))
     if len(leaves) == 1 and isinstance(leaves[0].value.node, nodes.Tuple) and not leaves[0].keys:
         leaves = [resolve(leaves[0].to(leaves[0].value.at(item))) for item in leaves[0].value.node.items]

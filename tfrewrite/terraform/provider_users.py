@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tfrewrite.terraform.expressions.following import resolve
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
-from tfrewrite.terraform.values import Section
+from tfrewrite.terraform.sections import Section
 
 
 class ProviderUser(NamedTuple):

@@ -11,8 +11,8 @@ from tfrewrite.terraform.files import LOCK_FILE
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import is_git_url
 from tfrewrite.terraform.requirements import Requirement, requirements_in, source_address, string_of
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, ask_uses
-from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.versions import NO_VERSION, Versions
 
 
@@ -54,7 +54,7 @@ def is_configured(block: Section) -> bool:
     return not {"alias", "version"}.issuperset(block.names())
 
 
-def provider_name(value: Value) -> ProviderName:
+def provider_name(value: Expression) -> ProviderName:
     node = value.node
     if isinstance(node, nodes.Traversal) and isinstance(node.base, nodes.Name):
         return ProviderName(node.base.name, str(node.steps[0].key))

@@ -17,12 +17,12 @@ from tfrewrite.terraform.expressions.strings import possible_strings
 from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError, read_text
 from tfrewrite.terraform.module import Module, TerragruntContext, UnreadTemplate
 from tfrewrite.terraform.module_sources import UNKNOWN, local_source
+from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.templates import GenerateBlock, templates_in
 from tfrewrite.terraform.terragrunt.units import Terragrunt, Unit
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.signs import has_backend, has_complete_backend, has_root_files
-from tfrewrite.terraform.values import Section
 from tfrewrite.terraform.versions import Versions
 
 T = TypeVar("T")

@@ -17,8 +17,8 @@ from tfrewrite.lint.rule import Context, Rule
 from tfrewrite.lint.text_search import findings_in_unread_templates
 from tfrewrite.terraform.files import CONFIGURATION
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Change
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.values import Change
 from tfrewrite.terraform.workspace import Workspace
 
 _ByBlock = dict[tuple[str, int], Finding]

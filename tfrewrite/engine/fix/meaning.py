@@ -7,7 +7,7 @@ from tfrewrite.hcl.nodes import Block
 from tfrewrite.terraform.dependency_graph import Vertex, closes_a_cycle, vertex_of_block, vertices_read
 from tfrewrite.terraform.expressions.references import format_address, readers
 from tfrewrite.terraform.module import Address, Module
-from tfrewrite.terraform.values import Layer, Section
+from tfrewrite.terraform.sections import Layer, Section
 
 _DECLARED = ("local", "variable", "data", "ephemeral", "module")
 """A resource is not among them, since the name that a `for` or a `dynamic` block binds looks like one."""

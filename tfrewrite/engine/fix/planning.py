@@ -20,7 +20,7 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.terraform.expressions.references import format_address
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Address
-from tfrewrite.terraform.values import Change, Value
+from tfrewrite.terraform.sections import Change, Expression
 from tfrewrite.terraform.workspace import Workspace
 
 _MAX_PASSES = 250
@@ -143,20 +143,20 @@ class Planner:
             span = known.span if known else self._original_span(finding.place)
             self.tracked[key] = Tracked(finding, span, key in chosen)
 
-    def _original_span(self, place: Value) -> tuple[int, int]:
+    def _original_span(self, place: Expression) -> tuple[int, int]:
         start, end = place.node.start, place.node.end
         for shift in reversed(self._shifts[place.source.path]):
             start, end = shift.to_old(start), shift.to_old(end)
         return start, end
 
-    def _unread(self, candidates: set[Candidate]) -> dict[Value, Address]:
-        def may_edit(place: Value) -> bool:
+    def _unread(self, candidates: set[Candidate]) -> dict[Expression, Address]:
+        def may_edit(place: Expression) -> bool:
             is_editable = place.source.path in self.job.editable and not self.job.keeps_out(None, place.source.path)
             return is_editable and not self.suppressions.covers(place.source, place.node.start, None)
 
         return unread(candidates, self.views, may_edit)
 
-    def _note_comments(self, removals: dict[Value, Address]) -> None:
+    def _note_comments(self, removals: dict[Expression, Address]) -> None:
         for place, address in removals.items():
             if place.source.writer.has_comments(place.node):
                 self.deleted_with_comments.append(

@@ -6,8 +6,8 @@ from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import SHARED_LOCAL, VARIABLE_DEFAULT, Risk
 from tfrewrite.terraform.expressions.references import Reference, readers
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Change
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Change
 
 
 def risk_of_reach(change: Change, view: Module, wants_it: Callable[[Source, int], bool]) -> Risk | None:

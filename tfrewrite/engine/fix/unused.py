@@ -10,8 +10,8 @@ from tfrewrite.terraform.expressions.references import addresses_reached, reader
 from tfrewrite.terraform.mentions import is_named_elsewhere
 from tfrewrite.terraform.module import Address, Module
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.values import Change, Value, changes
 
 Candidate = tuple[str, Address]
 """With its module's directory, since a run may fix several modules that use one name."""
@@ -24,7 +24,7 @@ def deletable(findings: list[Finding], views: list[Module], rules: Rules) -> set
     def may_delete(address: Address) -> bool:
         return address[0] == "local" or (address[0] in ("data", "ephemeral") and address[1] in types)
 
-    parts = defaultdict[str, list[Value]](list)
+    parts = defaultdict[str, list[Expression]](list)
     for finding in findings:
         parts[finding.block.whole.source.path] += finding.block.parts
     found = set[Candidate]()
@@ -34,9 +34,11 @@ def deletable(findings: list[Finding], views: list[Module], rules: Rules) -> set
     return found
 
 
-def unread(candidates: set[Candidate], views: list[Module], may_edit: Callable[[Value], bool]) -> dict[Value, Address]:
+def unread(
+    candidates: set[Candidate], views: list[Module], may_edit: Callable[[Expression], bool]
+) -> dict[Expression, Address]:
     """One round of removals. Each leaves valid Terraform alone, and may leave more to remove."""
-    free: dict[tuple[str, int], tuple[Value, Address]] = {}
+    free: dict[tuple[str, int], tuple[Expression, Address]] = {}
     kept = set[tuple[str, int]]()
     for view in views:
         declared = {address: places for _, address in candidates if (places := view.places_of(address))}
@@ -51,7 +53,7 @@ def unread(candidates: set[Candidate], views: list[Module], may_edit: Callable[[
     return dict(declaration for key, declaration in free.items() if key not in kept)
 
 
-def start_of_comments(place: Value) -> int:
+def start_of_comments(place: Expression) -> int:
     """The line above a declaration, if a comment is there; otherwise the declaration, where its own will be."""
     text = place.source.text
     line_start = text.rfind("\n", 0, place.node.start) + 1
@@ -59,8 +61,8 @@ def start_of_comments(place: Value) -> int:
     return above if text[above:line_start].lstrip("\ufeff \t").startswith(("#", "//", "/*", "*")) else line_start
 
 
-def remove(declarations: Iterable[Value]) -> list[Change]:
-    by_source = defaultdict[tuple[str, int], list[Value]](list)
+def remove(declarations: Iterable[Expression]) -> list[Change]:
+    by_source = defaultdict[tuple[str, int], list[Expression]](list)
     for place in declarations:
         by_source[place.source.path, place.source.start].append(place)
     return [change for places in by_source.values() for change in _remove(places)]
@@ -75,7 +77,7 @@ def _is_needed(view: Module, address: Address, source: Source) -> bool:
     return is_named_elsewhere(view, address, source)
 
 
-def _remove(places: list[Value]) -> list[Change]:
+def _remove(places: list[Expression]) -> list[Change]:
     source, items = places[0].source, dict.fromkeys(place.node for place in places)
     starts = {item.start for item in items}
     removed: list[Node] = list(items)

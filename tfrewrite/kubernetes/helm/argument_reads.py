@@ -8,10 +8,10 @@ from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, IGNORED_BLOCK, T
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.references import readers
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 
-def risks_of_argument_reads(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_argument_reads(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """On helm 2 `set` is sorted, and empty without entries. On helm 3 it is in the order written, or null."""
     for read in release_reads(module, CHANGED_ARGUMENTS):
         yield read.value, _risk("release", read.attribute)

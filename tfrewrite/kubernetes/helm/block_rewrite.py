@@ -14,7 +14,7 @@ from tfrewrite.kubernetes.helm.set_risks import risks_of_entries
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.following import is_set, resolve, text_of
 from tfrewrite.terraform.expressions.variables import is_never_blank
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 
 class ArgumentFault(NamedTuple):
@@ -33,7 +33,7 @@ def edits_to_lists(block: Section) -> Iterator[Edit]:
         yield Edit(value.node.end, value.node.end, ")")
 
 
-def _has_no_blanks(value: Value) -> bool:
+def _has_no_blanks(value: Expression) -> bool:
     leaf = resolve(value)
     node = leaf.value.node
     if leaf.keys:
@@ -43,7 +43,7 @@ def _has_no_blanks(value: Value) -> bool:
     return isinstance(node, nodes.Call) and node.function == "compact"
 
 
-def _is_filled(item: Value) -> bool:
+def _is_filled(item: Expression) -> bool:
     return is_never_blank(item) or isinstance(resolve(item).literal, float | bool)
 
 
@@ -65,7 +65,7 @@ def faults_of_arguments(block: Section, release: Section) -> Iterator[ArgumentFa
         yield ArgumentFault("helm 3 refuses an empty `description`", "Make `description` null when it is empty.", edits)
 
 
-def _null_if_empty(value: Value) -> str | None:
+def _null_if_empty(value: Expression) -> str | None:
     """The code to put in its place, if it may be empty."""
     if text_of(value) == "":
         return "null"

@@ -11,7 +11,7 @@ from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.following import resolve, text_of
 from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 _EXACT = re.compile(r"v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?")
 _IN_THIS_MODULE = re.compile(r'"\$\{path\.module\}([^"$%\\]*)"')
@@ -42,13 +42,13 @@ def names_one_chart(release: Section) -> bool:
     return _is_path(chart, _ONE_CHART) or _is_a_folder(chart)
 
 
-def _is_path(value: Value, pattern: re.Pattern[str]) -> bool:
+def _is_path(value: Expression, pattern: re.Pattern[str]) -> bool:
     if _FROM_A_FOLDER.match(resolve(value).value.text):
         return True
     return all(text and pattern.match(text) and not text.startswith("oci:") for text in possible_texts(value))
 
 
-def _is_a_folder(chart: Value) -> bool:
+def _is_a_folder(chart: Expression) -> bool:
     """With no repository, a bare name can only be a folder; `stable/nginx` is one if it exists."""
     name = text_of(chart)
     return name is not None and ("/" not in name or os.path.isdir(os.path.join(chart.module.directory, name)))
@@ -85,7 +85,7 @@ def _version_in_chart_file(release: Section) -> str | None:
     return found[1] if found else None
 
 
-def _folder_named_by(value: Value) -> str | None:
+def _folder_named_by(value: Expression) -> str | None:
     """Relative to the module. A plain path is relative to the root, which is known only if nothing calls it."""
     if found := _IN_THIS_MODULE.fullmatch(resolve(value).value.text):
         return f".{found[1]}"

@@ -12,8 +12,8 @@ from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import label_for
 from tfrewrite.terraform.requirements import string_of
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.values import Section, Value
 from tfrewrite.terraform.versions import Versions
 
 HELM_2, HELM_3 = Versions.parse("~> 2.0"), Versions.parse(">= 3")
@@ -22,7 +22,7 @@ TESTED_RELEASE = "3.1.2"
 _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 
 
-def requirements_of(module: Module) -> Iterator[Value]:
+def requirements_of(module: Module) -> Iterator[Expression]:
     """Each value that `required_providers` gives helm: an object, or a constraint alone."""
     label = label_for(module, HELM)
     for holder in _required_providers(module):
@@ -34,7 +34,7 @@ def _required_providers(module: Module) -> list[Section]:
     return [each for block in module.blocks("terraform") for each in nested(block, "required_providers").sections]
 
 
-def constraints_of(module: Module) -> Iterator[Value]:
+def constraints_of(module: Module) -> Iterator[Expression]:
     for value in requirements_of(module):
         version = value.node.attribute("version") if isinstance(value.node, nodes.Object) else None
         if string_of(node := version.value if version else value.node):
@@ -45,7 +45,7 @@ def constraints_of(module: Module) -> Iterator[Value]:
             yield legacy
 
 
-def versions_in(constraint: Value) -> Versions:
+def versions_in(constraint: Expression) -> Versions:
     return Versions.parse(string_of(constraint.node))
 
 
@@ -59,7 +59,7 @@ def raised(constraint: str, allows_tested_release: bool) -> str:
     return "~> 3.1" if "~" in text or "<" in text else ">= 3.1"
 
 
-def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Value, list[Edit]] | None:
+def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Expression, list[Edit]] | None:
     """Where a module that has none gets one. None if it has one, or if that place is not in its own files."""
     views = module.workspace.views(module.directory)
     label = label_for(module, HELM)
@@ -99,17 +99,19 @@ def _can_get_a_constraint(view: Module) -> bool:
     return all(_is_own(holder.whole) for holder in _required_providers(view))
 
 
-def _is_own(place: Value) -> bool:
+def _is_own(place: Expression) -> bool:
     source = place.source
     is_here = os.path.dirname(source.path) == place.module.directory
     return is_here and source.origin is Origin.NATIVE and not source.is_override
 
 
-def _first_block(module: Module, left_out: list[Source]) -> Value | None:
+def _first_block(module: Module, left_out: list[Source]) -> Expression | None:
     """The first block of the file where a `terraform` block is most at home."""
-    firsts = [Value(it.item(it.headers[0]), it, module) for it in module.sources if it.headers and it not in left_out]
+    firsts = [
+        Expression(it.item(it.headers[0]), it, module) for it in module.sources if it.headers and it not in left_out
+    ]
 
-    def rank(place: Value) -> tuple[bool, ...]:
+    def rank(place: Expression) -> tuple[bool, ...]:
         source = place.source
         is_usual = _has_a_usual_name(source)
         return not is_usual, not source.headers_of("provider"), source.name != "main.tf", not source.mentions("helm")
@@ -117,7 +119,7 @@ def _first_block(module: Module, left_out: list[Source]) -> Value | None:
     return min((it for it in firsts if _is_own(it) and isinstance(it.node, nodes.Block)), key=rank, default=None)
 
 
-def _block_beside(first: Value, entry: Entry) -> Edit:
+def _block_beside(first: Expression, entry: Entry) -> Edit:
     """Above the block and its comments; below, if those are a licence, which must stay at the top of the file."""
     layout = first.source.writer.layout(first.node)
     start = layout.line_start(first.node.start)

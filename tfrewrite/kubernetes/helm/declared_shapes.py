@@ -11,9 +11,9 @@ from tfrewrite.kubernetes.helm.schema import RELEASE, calls_in
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.files import TESTS, text_to_search
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.uses.model import name_from
-from tfrewrite.terraform.values import Section, Value
 
 _KEY = rf'\b({"|".join(NOW_OBJECTS)})"?\s*[=:]\s*'
 _AS_A_LIST_TYPE = re.compile(rf"{_KEY}(?:optional\(\s*)?(?:list|set|tuple)\b")
@@ -22,7 +22,7 @@ _MOCKS = ("mock_resource", "override_resource", "override_module")
 _MOCK_FILES = (*TESTS, ".tfmock.hcl")
 
 
-def risks_of_types(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_types(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """Terraform converts the whole value to the type, so it does not matter whether anything reads that part."""
     for output in module.blocks("output"):
         if (name := _typed_as_a_list(output)) and (value := output.value("value")) and holds_a_release(value):

@@ -11,7 +11,7 @@ from tfrewrite.kubernetes.helm.schema import RELEASE, calls_in
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.references import Reference, format_address, readers, references_in
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 _NOT_PLANNED = {"depends_on", "lifecycle", "provisioner", "connection"}
 _DECIDE_INSTANCES = {"count", "for_each"}
@@ -21,7 +21,7 @@ _UNCHANGED_BY_THE_UPDATE = {"name", "namespace", "chart", "repository", "version
 
 class Dependent(NamedTuple):
     block: nodes.Block
-    argument: Value
+    argument: Expression
     """The attribute or nested block."""
 
     def __str__(self) -> str:
@@ -38,9 +38,9 @@ class Spread(NamedTuple):
     reaches_a_data_source: bool
 
 
-def spread_of(starts: Iterable[Value]) -> Spread:
+def spread_of(starts: Iterable[Expression]) -> Spread:
     """Follow unknown values through locals, variables, outputs and data sources to the arguments that get them."""
-    pending, seen = list(starts), set[Value]()
+    pending, seen = list(starts), set[Expression]()
     dependents, reaches_a_data_source = list[Dependent](), False
     while pending:
         value = pending.pop()
@@ -65,7 +65,7 @@ def _name_of(item: nodes.Node) -> str:
     return generated_type(item) if isinstance(item, nodes.Block) else str(item.name)
 
 
-def _readers_of(block: nodes.Block, argument: Value) -> list[Reference] | None:
+def _readers_of(block: nodes.Block, argument: Expression) -> list[Reference] | None:
     """None if the value ends here, where it can do harm."""
     module, name = argument.module, _name_of(argument.node)
     if block.type == "locals":
@@ -83,7 +83,7 @@ def _readers_of(block: nodes.Block, argument: Value) -> list[Reference] | None:
     return []
 
 
-def risks_of_whole_releases(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_whole_releases(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """A release in `replace_triggered_by`, or passed whole to a resource."""
     for address in module.addresses(*RELEASE):
         for reference in readers(module, address):
@@ -107,7 +107,7 @@ def _gets_a_release(dependent: Dependent) -> bool:
     return any(holds_a_release(dependent.argument.at(it.value)) for it in attributes if it.name != "for_each")
 
 
-def risks_of_deferred_reads(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_deferred_reads(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """Terraform reads a data source only at apply if it waits for a resource that has a change pending."""
     for block in module.blocks("data"):
         if _waits_for_a_release(block, block.whole):
@@ -120,11 +120,11 @@ def risks_of_deferred_reads(module: Module) -> Iterator[tuple[Value, Risk]]:
             yield depends_on, reasons.DEPENDENT.at(f"this module waits for a release, and {harm}")
 
 
-def _first_harmed(unknown: Iterable[Value]) -> Dependent | None:
+def _first_harmed(unknown: Iterable[Expression]) -> Dependent | None:
     return next((each for each in spread_of(unknown).dependents if not each.is_chart_value), None)
 
 
-def _waits_for_a_release(block: Section, code: Value) -> bool:
+def _waits_for_a_release(block: Section, code: Expression) -> bool:
     if any(reference.address[:2] == RELEASE for reference in references_in(code)):
         return True
     depends_on = block.value("depends_on")

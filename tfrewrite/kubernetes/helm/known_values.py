@@ -5,14 +5,14 @@ from tfrewrite.terraform.expressions.following import Leaf, follow
 from tfrewrite.terraform.expressions.references import references_in
 from tfrewrite.terraform.expressions.variables import assignments, behind, default_of, has_unread_input, possible_leaves
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.uses.variable_files import values_in_repository
-from tfrewrite.terraform.values import Value
 
 _MAX_ALTERNATIVES = 32
 _MAX_DEPTH = 8
 
 
-def final_leaves(value: Value) -> list[Leaf]:
+def final_leaves(value: Expression) -> list[Leaf]:
     """What it may be. A variable stands for itself only if the files give it no value, or hide one."""
     found = list[Leaf]()
     for leaf in possible_leaves(value, into_modules=True):
@@ -28,7 +28,7 @@ def final_leaves(value: Value) -> list[Leaf]:
     return found
 
 
-def possible_texts(value: Value, depth: int = 0) -> list[str | None]:
+def possible_texts(value: Expression, depth: int = 0) -> list[str | None]:
     """Each string that it may be, or None for null."""
     found = list[str | None]()
     for leaf in final_leaves(value):
@@ -42,13 +42,13 @@ def possible_texts(value: Value, depth: int = 0) -> list[str | None]:
     return list(dict.fromkeys(found))
 
 
-def _texts_of_part(part: Value, depth: int) -> list[str | None]:
+def _texts_of_part(part: Expression, depth: int) -> list[str | None]:
     if isinstance(part.node, nodes.Interpolation):
         return possible_texts(part.at(part.node.items[0]), depth + 1)
     return [plain_text(part)]
 
 
-def plain_text(part: Value) -> str:
+def plain_text(part: Expression) -> str:
     """A part of a template that is no interpolation."""
     if not isinstance(part.node, nodes.Text) or part.has_terragrunt_part:
         return UNKNOWN
@@ -66,7 +66,7 @@ def joined(parts: list[list[str | None]]) -> list[str]:
     return texts
 
 
-def may_be_unknown_at_plan(value: Value) -> bool:
+def may_be_unknown_at_plan(value: Expression) -> bool:
     for part in behind(value, into_modules=True):
         for reference in references_in(part):
             kind, name = reference.address[0], reference.address[-1]

@@ -11,7 +11,7 @@ from tfrewrite.kubernetes.helm.schema import RELEASE
 from tfrewrite.terraform.expressions.references import Reference
 from tfrewrite.terraform.expressions.variables import assignments, default_of
 from tfrewrite.terraform.module import Address, Module
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 
 class Wildcard(Enum):
@@ -39,14 +39,14 @@ _HIDES_ITS_ARGUMENTS = {"length", "keys", "can", "contains"}
 class _Question(NamedTuple):
     """What is at `path` inside `value`?"""
 
-    value: Value
+    value: Expression
     path: KeyPath
     is_unclear: bool = False
 
     def about(self, node: nodes.Node, path: KeyPath | None = None) -> "_Question":
         return self.at(self.value.at(node), path)
 
-    def at(self, value: Value, path: KeyPath | None = None) -> "_Question":
+    def at(self, value: Expression, path: KeyPath | None = None) -> "_Question":
         return _Question(value, self.path if path is None else path, self.is_unclear)
 
     @property
@@ -58,19 +58,19 @@ class _Question(NamedTuple):
 _Answer = _Question | Provenance
 
 
-def provenance_before(value: Value, position: int) -> set[Provenance]:
+def provenance_before(value: Expression, position: int) -> set[Provenance]:
     """What the step at `position` of a traversal is taken from."""
     assert isinstance(value.node, nodes.Traversal)
     path = _path_of(value, value.node.steps[:position], ())
     return _answer(_Question(value.at(value.node.base), path))
 
 
-def holds_a_release(value: Value) -> bool:
+def holds_a_release(value: Expression) -> bool:
     """Whether a whole release is in this value, or goes into it."""
     return bool(_answer(_Question(value, (_DEEP,))) - {Provenance.OTHER})
 
 
-def top_level_item(value: Value) -> nodes.Attribute | nodes.Block:
+def top_level_item(value: Expression) -> nodes.Attribute | nodes.Block:
     return value.source.item(value.source.header_at(value.node.start))
 
 
@@ -95,7 +95,7 @@ def _selects(path: KeyPath, key: str | int | None) -> bool:
     return bool(path) and (key is None or isinstance(path[0], Wildcard) or path[0] == key)
 
 
-def _path_of(value: Value, steps: Sequence[nodes.TraversalStep], further: KeyPath) -> KeyPath:
+def _path_of(value: Expression, steps: Sequence[nodes.TraversalStep], further: KeyPath) -> KeyPath:
     """A splat makes a list, so the first key after its steps chooses among the elements that it went over."""
     path = further
     unsplatted = list[str | float | Wildcard]()
@@ -168,7 +168,7 @@ def _key_argument(call: nodes.Call) -> str | Wildcard:
     return key.value if isinstance(key, nodes.Literal) and isinstance(key.value, str) else _ANY
 
 
-def _use_of(value: Value) -> NameUse | None:
+def _use_of(value: Expression) -> NameUse | None:
     item = top_level_item(value)
     uses = value.module.remember(("names", item), lambda: {use.name: use for use in names_used(item)})
     return uses.get(value.node) if isinstance(value.node, nodes.Name) else None

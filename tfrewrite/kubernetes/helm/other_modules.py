@@ -12,8 +12,8 @@ from tfrewrite.kubernetes.helm.schema import OLD_BLOCK, OLD_INDEX, calls_in, hel
 from tfrewrite.lint.reasons import UNREADABLE_TEMPLATE, UNRESOLVED_USE, Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import folder_in_git, local_source
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses, known_uses, name_from
-from tfrewrite.terraform.values import Section, Value
 
 _NEVER_USES_HELM = re.compile(
     r"(?:git::|tfr:/+|https://|ssh://|git@|github\.com[:/]|registry\.(?:terraform\.io|opentofu\.org)/)*"
@@ -89,7 +89,7 @@ def risks_of_the_module(module: Module) -> Iterator[Risk]:
         yield reasons.REMOTE_MODULE.at(f"the one that Terragrunt runs in {os.path.basename(unit.directory)}")
 
 
-def risks_of_calls(module: Module, members: frozenset[str]) -> Iterator[tuple[Value, Risk]]:
+def risks_of_calls(module: Module, members: frozenset[str]) -> Iterator[tuple[Expression, Risk]]:
     """A member of the unit answers for its own calls. Each root downloads its own copy of a remote module."""
     for call in calls_in(module):
         name = call.labels[0]

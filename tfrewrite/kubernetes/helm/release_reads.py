@@ -19,7 +19,7 @@ from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, prove
 from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, files_of
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 NOW_OBJECTS = ("metadata", "postrender")
 
@@ -31,7 +31,7 @@ _CHANGE_WITH_EACH_UPDATE = ("revision", "last_deployed", None)
 class ReleaseRead(NamedTuple):
     """A step that is taken from a release."""
 
-    value: Value
+    value: Expression
     traversal: nodes.Traversal
     position: int
     is_certain: bool
@@ -73,12 +73,12 @@ def _reads(module: Module, attributes: tuple[str, ...]) -> Iterator[ReleaseRead]
                 yield ReleaseRead(value, value.node, position, found == {Provenance.RELEASE})
 
 
-def _nodes_near(module: Module, pattern: re.Pattern[str]) -> Iterator[Value]:
+def _nodes_near(module: Module, pattern: re.Pattern[str]) -> Iterator[Expression]:
     """The nodes of each top-level block whose text matches."""
     for source in files_of(module):
         for header in source.headers if pattern.search(source.text, source.start, source.end) else ():
             if header.words[-1] != "=" and pattern.search(source.text, header.start, header.end):
-                yield from (Value(node, source, module) for node in source.item(header).walk())
+                yield from (Expression(node, source, module) for node in source.item(header).walk())
 
 
 def rewrite(read: ReleaseRead, is_for_helm_2: bool) -> tuple[list[Edit], list[Risk]]:
@@ -138,7 +138,7 @@ def edits_to_ignore_changes(release: Section) -> list[Edit]:
     return edits
 
 
-def risks_of_lookups(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_lookups(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """`lookup(release, "metadata", ...)` has no step to rewrite."""
     names = (*NOW_OBJECTS, *CHANGED_ARGUMENTS)
     for value in _nodes_near(module, re.compile(f'"(?:{"|".join(names)})"')):
@@ -148,7 +148,7 @@ def risks_of_lookups(module: Module) -> Iterator[tuple[Value, Risk]]:
                     yield value, reasons.RELEASE_REFERENCE.at(f"`{name}` is read with `lookup`")
 
 
-def risks_of_outputs(module: Module) -> Iterator[tuple[Value, Risk]]:
+def risks_of_outputs(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """For a module whose outputs are read by others than its callers here."""
     for output in module.blocks("output"):
         if (value := output.value("value")) and holds_a_release(value):

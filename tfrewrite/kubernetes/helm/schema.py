@@ -11,8 +11,8 @@ from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import label_for
+from tfrewrite.terraform.sections import Layer, Section
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.values import Layer, Section
 
 HELM = "hashicorp/helm"
 RELEASE = ("resource", "helm_release")

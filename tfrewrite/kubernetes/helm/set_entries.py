@@ -10,7 +10,7 @@ from tfrewrite.kubernetes.helm.known_values import final_leaves, joined, plain_t
 from tfrewrite.terraform.expressions.following import Leaf, follow, resolve
 from tfrewrite.terraform.expressions.references import keys_of
 from tfrewrite.terraform.module_sources import UNKNOWN
-from tfrewrite.terraform.values import Section, Value
+from tfrewrite.terraform.sections import Expression, Section
 
 _MAX_DEPTH = 8
 
@@ -43,7 +43,7 @@ class SetEntry(NamedTuple):
 
 class _Element(NamedTuple):
     key: str
-    value: Value | None
+    value: Expression | None
     collection: Hashable
 
 
@@ -72,10 +72,10 @@ class _Expansion:
         may_repeat = element is not None and element.key == UNKNOWN and varies and not is_keyed
         return SetEntry(self._block, names, self._texts(value, element), spelling, may_repeat=may_repeat)
 
-    def _reads(self, value: Value | None) -> list[NameUse]:
+    def _reads(self, value: Expression | None) -> list[NameUse]:
         return [use for name, use in self._uses.items() if value and value.node.contains(name)]
 
-    def _texts(self, value: Value | None, element: _Element | None) -> list[str | None]:
+    def _texts(self, value: Expression | None, element: _Element | None) -> list[str | None]:
         if value is None:
             return []
         if element is None or not self._reads(value):
@@ -91,13 +91,13 @@ class _Expansion:
                     return [text for it in leaves for text in ([UNKNOWN] if it.keys else possible_texts(it.value))]
         return [UNKNOWN]
 
-    def _texts_of_part(self, part: Value, element: _Element) -> list[str | None]:
+    def _texts_of_part(self, part: Expression, element: _Element) -> list[str | None]:
         if isinstance(part.node, nodes.Interpolation):
             return self._texts(part.at(part.node.items[0]), element)
         return [plain_text(part)]
 
 
-def _elements(collection: Value, depth: int) -> Iterator[_Element]:
+def _elements(collection: Expression, depth: int) -> Iterator[_Element]:
     for leaf in final_leaves(collection):
         value, node = leaf.value, leaf.value.node
         if leaf.keys or depth > _MAX_DEPTH:
@@ -115,7 +115,7 @@ def _elements(collection: Value, depth: int) -> Iterator[_Element]:
             yield _Element(UNKNOWN, None, node)
 
 
-def _is_declared_a_set(variable: Value) -> bool:
+def _is_declared_a_set(variable: Expression) -> bool:
     reference = Leaf(variable).reference
     type_ = reference.declaration.value("type") if reference and reference.declaration else None
     return type_ is not None and type_.text.startswith("set")
@@ -126,7 +126,7 @@ def _keyed_by_value(element: _Element) -> _Element:
     return element._replace(key=(texts[0] if len(texts) == 1 else None) or UNKNOWN)
 
 
-def _guard_of(for_each: Value) -> Guard | None:
+def _guard_of(for_each: Expression) -> Guard | None:
     value = resolve(for_each).value
     if not isinstance(value.node, nodes.Conditional):
         return None

@@ -9,7 +9,7 @@ from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.set_entries import SetEntry, entries_of
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module_sources import UNKNOWN
-from tfrewrite.terraform.values import Section
+from tfrewrite.terraform.sections import Section
 
 _SEGMENT = re.compile(r"\[[^\]]*\]|(?:\\.|[^.\[\\])+")
 _FURTHER_NAME = re.compile(r"(?<!\\),([^,={}]+)=")

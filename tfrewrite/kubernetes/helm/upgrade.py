@@ -28,8 +28,8 @@ from tfrewrite.lint.reasons import JSON_FILE, Risk
 from tfrewrite.lint.versions import pinned_below
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.requirements import string_of
+from tfrewrite.terraform.sections import Expression, Layer, Section, changes
 from tfrewrite.terraform.source import Origin
-from tfrewrite.terraform.values import Layer, Section, Value, changes
 from tfrewrite.terraform.versions import Versions
 
 WHAT_FOLLOWS = (
@@ -48,7 +48,7 @@ class _BlockPlan:
     risks: list[Risk] = field(default_factory=list)
     faults: dict[str, str] = field(default_factory=dict)
     """Each message, with its remedy."""
-    place: Value | None = None
+    place: Expression | None = None
 
 
 class _ModulePlan:
@@ -69,26 +69,26 @@ class _ModulePlan:
             self._hold_back((anchor, risk) for risk in self._risks_of_the_module())
         return [self._finding(plan) for plan in self._blocks.values() if plan.edits or plan.risks]
 
-    def _plan_at(self, place: Value) -> _BlockPlan:
+    def _plan_at(self, place: Expression) -> _BlockPlan:
         node = top_level_item(place)
         assert isinstance(node, nodes.Block)
         block = Section(self._module, (Layer(place.source, node, node.body),), node.labels)
         return self._blocks.setdefault((place.source.path, node.start), _BlockPlan(block))
 
-    def _edit(self, place: Value, edits: list[Edit], message: str, remedy: str) -> None:
+    def _edit(self, place: Expression, edits: list[Edit], message: str, remedy: str) -> None:
         if edits:
             plan = self._plan_at(place)
             plan.edits += edits
             plan.faults[message] = remedy
             plan.place = plan.place or place
 
-    def _hold_back(self, risks: Iterable[tuple[Value, Risk]]) -> None:
+    def _hold_back(self, risks: Iterable[tuple[Expression, Risk]]) -> None:
         for place, risk in risks:
             plan = self._plan_at(place)
             plan.risks.append(risk)
             plan.place = plan.place or place
 
-    def _anchor(self) -> Value | None:
+    def _anchor(self) -> Expression | None:
         """Where to report what concerns the whole module: a block that changes anyway, if there is one."""
         places = [plan.block.whole for plan in self._blocks.values() if plan.edits]
         places += [block.whole for kind in ("provider", "terraform", "resource") for block in self._module.blocks(kind)]

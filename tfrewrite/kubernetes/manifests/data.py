@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 MAX_DEPTH = 30
 
@@ -35,7 +35,7 @@ ABSENT, NULL = ManifestValue(), ManifestValue()
 @dataclass(frozen=True)
 class KnownString(ManifestValue):
     text: str
-    origin: Value | None = None
+    origin: Expression | None = None
     """Where it is written, if it is an API version that is written in one piece."""
     risk: Risk | None = None
     """Why it cannot simply be replaced there."""
@@ -53,7 +53,7 @@ class UnknownValue(ManifestValue):
 
 @dataclass(frozen=True)
 class Computed(UnknownValue):
-    expression: Value | None = None
+    expression: Expression | None = None
     """The expression that computes it, which can still be searched for manifests."""
 
 

@@ -10,15 +10,15 @@ from tfrewrite.kubernetes.manifests.paths import boundary_of
 from tfrewrite.kubernetes.manifests.text import ManifestText
 from tfrewrite.terraform.files import InputError, read_text
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.tree import is_within
-from tfrewrite.terraform.values import Value
 
 _END = "TFREWRITE_END_OF_FILE"
 
 
 def load(
-    path: str, module: Module, read: Callable[[Value], list[ManifestValue]], is_template: bool
+    path: str, module: Module, read: Callable[[Expression], list[ManifestValue]], is_template: bool
 ) -> ManifestValue | None:
     """None if there is no such file, which Terraform reports by itself. `read` gives a template's variables."""
     if not os.path.lexists(path):
@@ -31,7 +31,7 @@ def load(
     except InputError as error:
         return Unreadable(f"{name} {error.message}")
     if not is_template or ("${" not in text and "%{" not in text):
-        return ManifestText(Value(nodes.Text(0, len(text)), _source(path, text), module), read, name)
+        return ManifestText(Expression(nodes.Text(0, len(text)), _source(path, text), module), read, name)
     source = _source(path, f"_ = <<{_END}\n{text}\n{_END}\n")
     try:
         attribute = source.attribute("_")
@@ -39,7 +39,7 @@ def load(
         attribute = None
     if attribute is None:
         return Unreadable(f"{name} does not parse as a template", text)
-    return ManifestText(Value(attribute.value, source, module), read, name)
+    return ManifestText(Expression(attribute.value, source, module), read, name)
 
 
 def _source(path: str, text: str) -> Source:

@@ -20,8 +20,8 @@ from tfrewrite.kubernetes.manifests.paths import PathLimitError, paths_of
 from tfrewrite.kubernetes.manifests.text import ManifestText
 from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.expressions.variables import possible_leaves
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
-from tfrewrite.terraform.values import Value
 
 # A ManifestText is decoded when it is asked for a key, so encoding and decoding change nothing here.
 _SAME_DATA = ("yamlencode", "yamldecode", "jsonencode", "jsondecode", "chomp", "provider::kubernetes::manifest_decode")
@@ -31,13 +31,15 @@ class HclReader:
     """Reads each expression once, so that locals which use each other twice cost no more than once."""
 
     def __init__(self) -> None:
-        self._data: dict[Value, list[ManifestValue]] = {}
+        self._data: dict[Expression, list[ManifestValue]] = {}
 
-    def read(self, value: Value, depth: int = 0) -> list[ManifestValue]:
+    def read(self, value: Expression, depth: int = 0) -> list[ManifestValue]:
         return unique(member for leaf in possible_leaves(value) for member in self._of_leaf(leaf, depth + 1))
 
-    def files(self, paths: list[str], place: Value, variables: Value | None, is_template: bool) -> list[ManifestValue]:
-        def read_variable(expression: Value) -> list[ManifestValue]:
+    def files(
+        self, paths: list[str], place: Expression, variables: Expression | None, is_template: bool
+    ) -> list[ManifestValue]:
+        def read_variable(expression: Expression) -> list[ManifestValue]:
             if variables and isinstance(expression.node, nodes.Name):
                 return at_path(self.read(variables), expression.node.name)
             return [Computed(variables)]
@@ -55,7 +57,7 @@ class HclReader:
             self._data[value] = self._of_node(value, depth)
         return self._data[value]
 
-    def _of_node(self, value: Value, depth: int) -> list[ManifestValue]:
+    def _of_node(self, value: Expression, depth: int) -> list[ManifestValue]:
         match value.node:
             case nodes.Literal(value=None | ""):
                 return [NULL]
@@ -83,7 +85,7 @@ class HclReader:
 
 
 class _HclObject(ManifestValue):
-    def __init__(self, value: Value, entries: nodes.Object, reader: HclReader) -> None:
+    def __init__(self, value: Expression, entries: nodes.Object, reader: HclReader) -> None:
         self._value, self._entries, self._reader = value, entries, reader
 
     def get(self, key: str) -> list[ManifestValue]:
@@ -98,7 +100,7 @@ class _HclObject(ManifestValue):
 
 
 class _HclList(ManifestValue):
-    def __init__(self, items: list[Value], reader: HclReader) -> None:
+    def __init__(self, items: list[Expression], reader: HclReader) -> None:
         self._items, self._reader = items, reader
 
     def elements(self) -> list[ManifestValue]:

@@ -13,8 +13,8 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.nodes import Node
 from tfrewrite.hcl.strings import unescape
 from tfrewrite.kubernetes.removed_apis import version_spans
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
-from tfrewrite.terraform.values import Value
 
 MARK_START, _MARK_END = "\ue000", "\ue001"
 MARK = re.compile(f"({MARK_START}[0-9]*{_MARK_END})")
@@ -27,7 +27,7 @@ _DIRECTIVE_LEVELS = 3
 class MaskedPart(NamedTuple):
     """What a mark stands for."""
 
-    value: Value
+    value: Expression
     """An interpolated expression, or the text of an API version."""
     is_conditional: bool
     loops: tuple[nodes.For, ...]
@@ -38,7 +38,7 @@ class MaskedPart(NamedTuple):
 
 
 class MaskedText:
-    def __init__(self, value: Value) -> None:
+    def __init__(self, value: Expression) -> None:
         self._value, node = value, value.node
         self.parts: dict[str, MaskedPart] = {}
         self.has_directives = False

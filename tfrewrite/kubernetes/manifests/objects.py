@@ -18,7 +18,7 @@ from tfrewrite.kubernetes.manifests.search import is_bare_version, search
 from tfrewrite.kubernetes.manifests.text import ManifestText
 from tfrewrite.kubernetes.removed_apis import VERSIONS, has_only_current_versions
 from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Risk
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 ObjectKey = tuple[int, ...]
 """Tells an object from the others in its resource. No fix changes it."""
@@ -34,7 +34,7 @@ class Manifest(NamedTuple):
     """Why the version cannot just be replaced."""
 
 
-def manifests_in(value: Value, reader: HclReader) -> Iterator[Manifest | tuple[ObjectKey, Unreadable]]:
+def manifests_in(value: Expression, reader: HclReader) -> Iterator[Manifest | tuple[ObjectKey, Unreadable]]:
     """Each object whose API version is in the table, whatever its kind, and each unreadable text that may hold one."""
     data = reader.read(value)
     risks = _branch_risks(data)

@@ -10,8 +10,8 @@ from tfrewrite.terraform.expressions.following import Leaf, follow
 from tfrewrite.terraform.expressions.references import Reference
 from tfrewrite.terraform.expressions.variables import possible_leaves
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.tree import ancestors, is_within
-from tfrewrite.terraform.values import Value
 
 _MAX_PATHS = 256
 _MAX_STEPS = 2000
@@ -24,7 +24,7 @@ class PathLimitError(Exception):
     """Not all of the files can be listed. The message is a clause."""
 
 
-def for_each_of(reference: Reference) -> Value | None:
+def for_each_of(reference: Reference) -> Expression | None:
     """The `for_each` of the block that holds this reference to `each`."""
     source, node = reference.value.source, reference.value.node
     block = source.item(source.header_at(node.start))
@@ -53,11 +53,11 @@ def instances(reference: Reference) -> list[Leaf]:
     return [leaf for each in found for leaf in follow(each)]
 
 
-def texts_of(value: Value) -> list[str]:
+def texts_of(value: Expression) -> list[str]:
     """Each string that the files show this to be, with `path.module` resolved."""
     steps = iter(range(_MAX_STEPS))
 
-    def texts(value: Value, depth: int) -> list[str]:
+    def texts(value: Expression, depth: int) -> list[str]:
         if depth > _MAX_DEPTH or next(steps, None) is None:
             raise PathLimitError("a path is made of too many parts")
         return _bounded(text for leaf in possible_leaves(value) for text in of_leaf(leaf, depth + 1))
@@ -92,7 +92,7 @@ def texts_of(value: Value) -> list[str]:
     return texts(value, 0)
 
 
-def paths_of(value: Value) -> list[str]:
+def paths_of(value: Expression) -> list[str]:
     """Absolute paths. A relative one starts at the root module, as it does for Terraform."""
     texts = [text for text in texts_of(value) if text and "\0" not in text]
     paths = (

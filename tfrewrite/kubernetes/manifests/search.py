@@ -12,13 +12,13 @@ from tfrewrite.kubernetes.removed_apis import VERSIONS
 from tfrewrite.terraform.expressions.following import Leaf, follow, resolve
 from tfrewrite.terraform.expressions.references import Reference
 from tfrewrite.terraform.expressions.variables import possible_leaves
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 _CONTENT_OF = {"kubectl_file_documents": "content", "template_file": "template", "local_file": "content"}
 _PATTERN_OF = {"kubectl_path_documents": "pattern", "kubectl_filename_list": "pattern", "local_file": "filename"}
 
 
-def search(start: Value, reader: HclReader) -> list[ManifestValue]:
+def search(start: Expression, reader: HclReader) -> list[ManifestValue]:
     """Objects and texts that have an apiVersion, files that cannot be read, and strings that are a removed version."""
     found, pending, seen = list[ManifestValue](), [start], set[object]()
     while pending:
@@ -31,7 +31,7 @@ def search(start: Value, reader: HclReader) -> list[ManifestValue]:
             except PathLimitError as limit:
                 inside = [Unreadable(str(limit))]
             for each in inside:
-                if isinstance(each, Value):
+                if isinstance(each, Expression):
                     pending.append(each)
                 elif isinstance(each, Computed):
                     pending += [each.expression] if each.expression else []
@@ -44,7 +44,7 @@ def is_bare_version(member: ManifestValue) -> bool:
     return isinstance(member, ManifestText) and member.value.text.strip('"') in VERSIONS
 
 
-def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Value]:
+def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expression]:
     value = leaf.value
     if reference := leaf.reference:
         yield from _inputs_of(reference, leaf, reader)
@@ -68,7 +68,7 @@ def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Value]:
             yield from map(value.at, node.children())
 
 
-def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Value]:
+def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expression]:
     kind, name = reference.address[:2]
     if kind == "each":
         yield from (each.value for each in instances(reference))
@@ -85,7 +85,9 @@ def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[
             yield from _files(paths_of(pattern), pattern, block.value("vars"), reader, is_template)
 
 
-def _as_template(template: Value, variables: Value | None, reader: HclReader) -> Iterator[ManifestValue | Value]:
+def _as_template(
+    template: Expression, variables: Expression | None, reader: HclReader
+) -> Iterator[ManifestValue | Expression]:
     """A file that `file()` reads for a template has placeholders, as one that `templatefile()` reads has."""
     for leaf in possible_leaves(template):
         match leaf.value.node:
@@ -96,7 +98,7 @@ def _as_template(template: Value, variables: Value | None, reader: HclReader) ->
 
 
 def _files(
-    patterns: list[str], place: Value, variables: Value | None, reader: HclReader, is_template: bool = True
+    patterns: list[str], place: Expression, variables: Expression | None, reader: HclReader, is_template: bool = True
 ) -> list[ManifestValue]:
     paths = [path for pattern in patterns for path in matching(pattern, place.module)]
     return reader.files(paths, place, variables, is_template)

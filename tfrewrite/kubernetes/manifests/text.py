@@ -21,7 +21,7 @@ from tfrewrite.kubernetes.manifests.masking import MARK, MARK_START, MaskedPart,
 from tfrewrite.kubernetes.manifests.yaml_reader import Placeholders, YamlScalar, parse_yaml
 from tfrewrite.kubernetes.removed_apis import VERSIONS
 from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, UNREADABLE_TEMPLATE
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 _IS_LIST = re.compile(r"kind[\"']?\s*[:=]\s*[\"']?\w*List\b")
 
@@ -30,7 +30,9 @@ _LONGEST_NAME = 200
 
 
 class ManifestText(ManifestValue):
-    def __init__(self, value: Value, read: Callable[[Value], list[ManifestValue]], file: str | None = None) -> None:
+    def __init__(
+        self, value: Expression, read: Callable[[Expression], list[ManifestValue]], file: str | None = None
+    ) -> None:
         """`read` gives the data of an interpolation. `file` names the text if it is not in a Terraform file."""
         self.value, self._read, self._file = value, read, file
         self._strings: list[ManifestValue] | None = None
@@ -93,7 +95,7 @@ class ManifestText(ManifestValue):
         found = [parts[mark] for line in lines for mark in MARK.findall(line) if mark in parts]
         return [part for part in found if not part.is_version and "indent(" not in part.value.text]
 
-    def _inputs_of(self, part: MaskedPart) -> list[Value]:
+    def _inputs_of(self, part: MaskedPart) -> list[Expression]:
         """An interpolation, and the collections whose loop variables it reads."""
         names = {node.name for node in part.value.node.walk() if isinstance(node, nodes.Name)}
         return [part.value, *(part.value.at(loop.items[0]) for loop in part.loops if names.intersection(loop.names))]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 _MAX_DEPTH = 8
 _WHEN_FILLED = {"==": False, "!=": True}
@@ -14,11 +14,11 @@ _WHEN_COUNTED = {**_WHEN_FILLED, ">": True}
 
 
 class Condition(NamedTuple):
-    test: Value
+    test: Expression
     outcome: bool | None = None
     """What the test must give. None if it is no test, but something like `try` that chooses in its own way."""
 
-    def holds_given(self, value: Value) -> bool:
+    def holds_given(self, value: Expression) -> bool:
         """Whether it provably holds whenever this value is neither null nor empty."""
         return self.outcome is not None and _outcome(self.test, value, 0) is self.outcome
 
@@ -31,14 +31,14 @@ def branches_taken(leaf: Leaf) -> list[Condition]:
     ]
 
 
-def conditions_of(leaf: Leaf, start: Value) -> list[Condition]:
+def conditions_of(leaf: Leaf, start: Expression) -> list[Condition]:
     """For a leaf that is only one of the results of `start`."""
     found = branches_taken(leaf)
     is_all = found and not leaf._replace(wrappers=leaf.wrappers - {"?"}).is_conditional
     return found if is_all else [*found, Condition(start)]
 
 
-def _outcome(test: Value, filled: Value, depth: int) -> bool | None:
+def _outcome(test: Expression, filled: Expression, depth: int) -> bool | None:
     leaf = resolve(test)
     node = leaf.value.node
     if leaf.keys or depth > _MAX_DEPTH or not isinstance(node, nodes.Operation):
@@ -53,7 +53,7 @@ def _outcome(test: Value, filled: Value, depth: int) -> bool | None:
     return decisive if decisive in outcomes else None if None in outcomes else not decisive
 
 
-def _comparison(operator: str, operands: list[Value], filled: Value) -> bool | None:
+def _comparison(operator: str, operands: list[Expression], filled: Expression) -> bool | None:
     for one, other in (operands, operands[::-1]) if operator in _WHEN_FILLED else ():
         if resolve(other).is_blank and _is(one, filled):
             return _WHEN_FILLED[operator]
@@ -63,7 +63,7 @@ def _comparison(operator: str, operands: list[Value], filled: Value) -> bool | N
     return None
 
 
-def _is(operand: Value, filled: Value) -> bool:
+def _is(operand: Expression, filled: Expression) -> bool:
     """The value itself, perhaps in a `try` that falls back on a blank."""
     leaves = live(follow(operand))
     is_tried = len(leaves) == 1 and leaves[0].wrappers == {"try"} and not leaves[0].keys

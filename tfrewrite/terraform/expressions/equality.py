@@ -5,16 +5,16 @@ from collections.abc import Callable
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, resolve
 from tfrewrite.terraform.expressions.references import Key, Reference
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
-Alias = Callable[[Reference], Value | None]
+Alias = Callable[[Reference], Expression | None]
 """Gives an expression that a reference is known to equal."""
 
 _MAX_DEPTH = 60
 _LONG_SPELLING = 500
 
 
-def same_value(first: Value | None, second: Value | None, alias: Alias = lambda _: None) -> bool:
+def same_value(first: Expression | None, second: Expression | None, alias: Alias = lambda _: None) -> bool:
     if first is None or second is None:
         return first is second
     prints = _Fingerprints(alias)
@@ -26,11 +26,11 @@ class _Fingerprints:
 
     def __init__(self, alias: Alias) -> None:
         self._alias = alias
-        self._known: dict[Value, str] = {}
+        self._known: dict[Expression, str] = {}
         self._long: dict[str, str] = {}
         """Long spellings are numbered, or locals that each read the last twice would double in length."""
 
-    def of(self, value: Value, depth: int) -> str:
+    def of(self, value: Expression, depth: int) -> str:
         if value not in self._known:
             # Until it is worked out it equals only itself, which also ends a cycle.
             self._known[value] = f"#{len(self._known)}"

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.references import Key, Reference, as_reference, keys_of
-from tfrewrite.terraform.values import Value
+from tfrewrite.terraform.sections import Expression
 
 MAX_LOCALS_IN_A_ROW = 100
 _MAX_STEPS = 20_000
@@ -17,12 +17,12 @@ _LIST_OF_ARGUMENTS = {"concat", "coalescelist", "compact", "distinct"}
 class Leaf(NamedTuple):
     """Where following stopped, and how it got there."""
 
-    value: Value
+    value: Expression
     keys: tuple[Key, ...] = ()
     """Steps that are still to be taken from `value`."""
-    sites: tuple[Value, ...] = ()
+    sites: tuple[Expression, ...] = ()
     """The expressions that give this leaf's result, from the outermost in."""
-    route: tuple[Value, ...] = ()
+    route: tuple[Expression, ...] = ()
     """The references to locals, variables and outputs that were followed."""
     wrappers: frozenset[str] = frozenset()
     """The functions passed on the way, and "?" for a conditional; "?[]" if it is indexed, and so not in `sites`."""
@@ -50,24 +50,24 @@ class Leaf(NamedTuple):
         return bool(self.wrappers - _UNCHANGED - {"base64decode"})
 
     @property
-    def tests(self) -> list[Value]:
+    def tests(self) -> list[Expression]:
         """The conditions that it lies under."""
         return [site.at(site.node.items[0]) for site in self.sites if isinstance(site.node, nodes.Conditional)]
 
-    def to(self, value: Value, keys: tuple[Key, ...] | None = None, wrapper: str | None = None) -> "Leaf":
+    def to(self, value: Expression, keys: tuple[Key, ...] | None = None, wrapper: str | None = None) -> "Leaf":
         wrappers = self.wrappers | {wrapper} if wrapper else self.wrappers
         return Leaf(value, self.keys if keys is None else keys, self.sites, self.route, wrappers)
 
-    def through(self, target: Value, keys: tuple[Key, ...]) -> "Leaf":
+    def through(self, target: Expression, keys: tuple[Key, ...]) -> "Leaf":
         """Go on from the reference that this leaf is at to what it names."""
         if len(self.route) >= MAX_LOCALS_IN_A_ROW or self.value in self.route:
             return self._replace(stuck=True)
         return Leaf(target, keys, self.sites, (*self.route, self.value), self.wrappers)
 
 
-def follow(start: Value | Leaf, *, into_modules: bool = False, branching: bool = True) -> list[Leaf]:
+def follow(start: Expression | Leaf, *, into_modules: bool = False, branching: bool = True) -> list[Leaf]:
     """Through parentheses, "${...}", locals, indexes and, if `branching`, conditionals, `try`, `one` and the like."""
-    if isinstance(start, Value) and _is_plainly_a_leaf(start, into_modules):
+    if isinstance(start, Expression) and _is_plainly_a_leaf(start, into_modules):
         return [Leaf(start, (), (start,))]
     if isinstance(start, Leaf):
         return _follow(start, into_modules, branching)
@@ -77,7 +77,7 @@ def follow(start: Value | Leaf, *, into_modules: bool = False, branching: bool =
 
 def _follow(start: Leaf, into_modules: bool, branching: bool) -> list[Leaf]:
     pending = [start]
-    leaves, seen = list[Leaf](), set[tuple[Value, tuple[Key, ...]]]()
+    leaves, seen = list[Leaf](), set[tuple[Expression, tuple[Key, ...]]]()
     while pending:
         leaf = pending.pop()
         if not leaf.keys:
@@ -95,7 +95,7 @@ def _follow(start: Leaf, into_modules: bool, branching: bool) -> list[Leaf]:
     return leaves
 
 
-def resolve(start: Value | Leaf, *, into_modules: bool = False) -> Leaf:
+def resolve(start: Expression | Leaf, *, into_modules: bool = False) -> Leaf:
     """Follow only as far as there is one possible result."""
     return follow(start, into_modules=into_modules, branching=False)[0]
 
@@ -104,18 +104,18 @@ def live(leaves: list[Leaf]) -> list[Leaf]:
     return [leaf for leaf in leaves if not leaf.is_blank]
 
 
-def is_set(value: Value | None) -> bool:
+def is_set(value: Expression | None) -> bool:
     """Providers take `null` and "" as absent."""
     return value is not None and bool(live(follow(value)))
 
 
-def text_of(value: Value | None) -> str | None:
+def text_of(value: Expression | None) -> str | None:
     """The string that an expression is, if the files say."""
     literal = resolve(value).literal if value else None
     return literal if isinstance(literal, str) else None
 
 
-def _is_plainly_a_leaf(value: Value, into_modules: bool) -> bool:
+def _is_plainly_a_leaf(value: Expression, into_modules: bool) -> bool:
     """Most values are, and need none of the machinery."""
     node = value.node
     if isinstance(node, nodes.Traversal) and isinstance(node.base, nodes.Name):
@@ -208,7 +208,7 @@ def _branches(leaf: Leaf) -> list[Leaf] | None:
     return None
 
 
-def _joins_one(separator: Value, parts: nodes.Node) -> bool:
+def _joins_one(separator: Expression, parts: nodes.Node) -> bool:
     """`join` is an idiom for "the only element", unless it is really given several."""
     is_empty = isinstance(separator.node, nodes.Literal) and separator.node.value == ""
     return isinstance(parts, nodes.Traversal) or (is_empty and not isinstance(parts, nodes.Tuple))

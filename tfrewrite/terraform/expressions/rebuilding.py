@@ -4,8 +4,8 @@ from itertools import pairwise
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
+from tfrewrite.terraform.sections import Change, Expression
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Change, Value
 
 
 def rebuild(leaf: Leaf, code: str, target: Source, *, never_null: bool = False, undecoded: bool = False) -> str | None:
@@ -47,7 +47,7 @@ def _decodes(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Call) and node.function == "base64decode"
 
 
-def _parts(outer: Value, inner: Value, code: str, target: Source, never_null: bool) -> list[str | None]:
+def _parts(outer: Expression, inner: Expression, code: str, target: Source, never_null: bool) -> list[str | None]:
     parts = list[str | None]()
     for child in outer.node.children():
         is_test = isinstance(outer.node, nodes.Conditional) and not parts

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.templates import unescape_sequences
-from tfrewrite.terraform.values import Section, Value
 
 _TYPED = ("data", "ephemeral", "resource")
 _NAMED = {"module": "module", "var": "variable", "local": "local"}
@@ -23,7 +23,7 @@ class Key(NamedTuple):
     """One step into a value. With no constant and no expression, it is every element: a splat."""
 
     constant: str | int | None = None
-    expression: Value | None = None
+    expression: Expression | None = None
     """Set if the step was written as an index."""
     picks: bool = False
     """A function such as `one` or `join` takes some element here."""
@@ -41,7 +41,7 @@ class Reference(NamedTuple):
     instance: Key | None
     """Which instance of a resource, data source or module."""
     keys: tuple[Key, ...]
-    value: Value
+    value: Expression
 
     @property
     def path(self) -> tuple[str | int | None, ...]:
@@ -57,7 +57,7 @@ def format_address(address: Address) -> str:
     return ".".join({"resource": (), "variable": ("var",)}.get(address[0], address[:1]) + address[1:])
 
 
-def keys_of(value: Value, steps: Iterable[nodes.TraversalStep]) -> tuple[Key, ...]:
+def keys_of(value: Expression, steps: Iterable[nodes.TraversalStep]) -> tuple[Key, ...]:
     keys = []
     for step in steps:
         if not isinstance(step.key, nodes.Node):
@@ -72,7 +72,7 @@ def keys_of(value: Value, steps: Iterable[nodes.TraversalStep]) -> tuple[Key, ..
     return tuple(keys)
 
 
-def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | None:
+def as_reference(value: Expression, further: tuple[Key, ...] = ()) -> Reference | None:
     """The reference that a traversal makes, with any `further` steps that are taken from its result."""
     if further:
         return _reference(value, further)
@@ -82,7 +82,7 @@ def as_reference(value: Value, further: tuple[Key, ...] = ()) -> Reference | Non
     return known[value]
 
 
-def _reference(value: Value, further: tuple[Key, ...]) -> Reference | None:
+def _reference(value: Expression, further: tuple[Key, ...]) -> Reference | None:
     node = value.node
     address, used = _address_of(node) if isinstance(node, nodes.Traversal) else ((), 0)
     if not address or not isinstance(node, nodes.Traversal):
@@ -138,16 +138,16 @@ def _traversals_in(node: nodes.Node) -> list[tuple[Address, nodes.Traversal]]:
     return found
 
 
-def addresses_in(value: Value) -> list[Address]:
+def addresses_in(value: Expression) -> list[Address]:
     return [address for address, _ in _traversals_in(value.node)]
 
 
-def references_in(value: Value) -> list[Reference]:
+def references_in(value: Expression) -> list[Reference]:
     return [reference for _, node in _traversals_in(value.node) if (reference := as_reference(value.at(node)))]
 
 
 def addresses_reached(
-    module: Module, values: Iterable[Value], through: Callable[[Address], bool] = lambda _: False
+    module: Module, values: Iterable[Expression], through: Callable[[Address], bool] = lambda _: False
 ) -> set[Address]:
     """What these expressions read, going on through locals and through the blocks that `through` accepts."""
     pending, found = list(values), set[Address]()
@@ -160,7 +160,7 @@ def addresses_reached(
     return found
 
 
-def expression(module: Module, code: str, target: Source) -> Value | None:
+def expression(module: Module, code: str, target: Source) -> Expression | None:
     """Code that is about to be written into `target`, as a value of the module."""
     text = "_ = " + (unescape_sequences(code) if target.origin is Origin.TEMPLATE else code)
     source = Source(target.path, target.name, Origin.NATIVE, text, 0, len(text), text)
@@ -168,15 +168,15 @@ def expression(module: Module, code: str, target: Source) -> Value | None:
         attribute = source.attribute("_")
     except InputError:
         return None  # It has a part that Terragrunt fills in.
-    return Value(attribute.value, source, module) if attribute else None
+    return Expression(attribute.value, source, module) if attribute else None
 
 
-def uses_instance(value: Value) -> bool:
+def uses_instance(value: Expression) -> bool:
     """Whether it reads `each` or `count`, which mean something else in any other block."""
     return any(address[0] in ("each", "count") for address in addresses_in(value))
 
 
-def reached_from(values: Iterable[Value]) -> Iterator[Reference]:
+def reached_from(values: Iterable[Expression]) -> Iterator[Reference]:
     """Every reference in these expressions, and in the locals that they read."""
     pending, seen = list(values), set[tuple[Module, Address]]()
     while pending:
@@ -195,11 +195,13 @@ def readers(module: Module, address: Address) -> list[Reference]:
 
 def _readers(module: Module, address: Address) -> list[Reference]:
     root, name = format_address(address).partition(".")[0], address[-1]
-    found = list[Value]()
+    found = list[Expression]()
     for source in module.sources:
         for header in source.headers_with(name):
             if source.mentions(address[1] if address[0] in _TYPED else root, header):
-                found += [Value(node, source, module) for node in _by_address(source.item(header)).get(address, ())]
+                found += [
+                    Expression(node, source, module) for node in _by_address(source.item(header)).get(address, ())
+                ]
     return list(filter(None, map(as_reference, found)))
 
 

@@ -5,14 +5,14 @@ from itertools import islice, product
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, follow
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
-from tfrewrite.terraform.values import Value
 
 _MAX_STRINGS = 16
 _MAX_DEPTH = 4
 
 
-def possible_strings(value: Value, depth: int = 0) -> list[str]:
+def possible_strings(value: Expression, depth: int = 0) -> list[str]:
     """A variable can be anything: the command line can set it."""
     if depth > _MAX_DEPTH:
         return [UNKNOWN]
@@ -32,7 +32,7 @@ def _of_leaf(leaf: Leaf, depth: int) -> list[str]:
     return ["."] if value.text == "path.module" else [UNKNOWN]
 
 
-def _of_part(part: Value, depth: int) -> list[str]:
+def _of_part(part: Expression, depth: int) -> list[str]:
     if isinstance(part.node, nodes.Interpolation):
         return possible_strings(part.at(part.node.items[0]), depth + 1)
     is_plain = isinstance(part.node, nodes.Text) and not part.has_terragrunt_part and "\\" not in part.text

@@ -8,23 +8,23 @@ from tfrewrite.terraform.expressions.following import Leaf, follow, into_output
 from tfrewrite.terraform.expressions.references import Reference, references_in
 from tfrewrite.terraform.files import TESTS, VARIABLES
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.inputs import inputs_named
 from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
 from tfrewrite.terraform.uses.variable_files import values_in_repository
-from tfrewrite.terraform.values import Value
 
 _BLANK = re.compile(r'\bnull\b|""')
 _ADMITS_A_BLANK = re.compile(rf"==\s*(?:{_BLANK.pattern})")
 
 
-def default_of(reference: Reference) -> Value | None:
+def default_of(reference: Reference) -> Expression | None:
     declaration = reference.declaration if reference.address[0] == "variable" else None
     return declaration.value("default") if declaration else None
 
 
-def assignments(reference: Reference) -> list[Value]:
+def assignments(reference: Reference) -> list[Expression]:
     """The values that .tfvars files, callers, Terragrunt inputs and tests give a variable."""
     if reference.address[0] != "variable":
         return []
@@ -32,18 +32,18 @@ def assignments(reference: Reference) -> list[Value]:
     return module.remember(("assignments", name), lambda: list(_assignments(module, name)))
 
 
-def _assignments(module: Module, name: str) -> Iterator[Value]:
+def _assignments(module: Module, name: str) -> Iterator[Expression]:
     yield from (value for value in ask_uses(module, _input_of_use, name).values() if value)
     # These files have no locals of the module's, so they get an empty scope.
     outside = Module(module.workspace, module.directory, [])
     for file in module.side_files(VARIABLES):
         if attribute := file.attribute(name):
-            yield Value(attribute.value, file, outside)
+            yield Expression(attribute.value, file, outside)
     for file in module.side_files(TESTS):
         for header in file.headers_with(name):
             for node in file.item(header).walk():
                 if isinstance(node, nodes.Block) and node.type == "variables" and (given := node.body.attribute(name)):
-                    yield Value(given.value, file, outside)
+                    yield Expression(given.value, file, outside)
 
 
 def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
@@ -57,13 +57,13 @@ def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
         given, is_all = inputs_named(unit, name)
         for file, node in given:
             scope = Module(use.module.workspace, use.module.directory, [file], terragrunt=use.module.terragrunt)
-            value = Value(node, file, scope)
+            value = Expression(node, file, scope)
             yield _key_of(value, use), value
         if not is_all:
             yield None, None
 
 
-def _key_of(value: Value, use: Use) -> Hashable:
+def _key_of(value: Expression, use: Use) -> Hashable:
     # A thousand possible uses mostly pass a few different things.
     return value if use.is_certain else value.text
 
@@ -74,7 +74,7 @@ def has_unread_input(reference: Reference) -> bool:
     )
 
 
-def possible_leaves(value: Value | Leaf, *, into_modules: bool = False) -> list[Leaf]:
+def possible_leaves(value: Expression | Leaf, *, into_modules: bool = False) -> list[Leaf]:
     """Follow an expression, and each variable on to every value that the files give it."""
     leaves, seen = follow(value, into_modules=into_modules), set[tuple[str, object]]()
     for leaf in leaves:
@@ -86,7 +86,7 @@ def possible_leaves(value: Value | Leaf, *, into_modules: bool = False) -> list[
     return leaves
 
 
-def possible_leaves_and_outputs(value: Value) -> list[Leaf]:
+def possible_leaves_and_outputs(value: Expression) -> list[Leaf]:
     """As `possible_leaves` into modules, but each output that is read on the way is a leaf too."""
     leaves, seen = possible_leaves(value), set[Hashable]()
     for leaf in leaves:
@@ -96,7 +96,7 @@ def possible_leaves_and_outputs(value: Value) -> list[Leaf]:
     return leaves
 
 
-def behind(value: Value, *, into_modules: bool = False) -> list[Value]:
+def behind(value: Expression, *, into_modules: bool = False) -> list[Expression]:
     """An expression, and every local, variable's value and, if asked, child's output that it is computed from."""
     found, seen = [value], {value}
     for each in found:
@@ -112,7 +112,7 @@ def behind(value: Value, *, into_modules: bool = False) -> list[Value]:
     return found
 
 
-def text_behind(value: Value) -> str:
+def text_behind(value: Expression) -> str:
     """The text of all that an expression is computed from, for when it can only be searched."""
     parts = behind(value, into_modules=True)
     outside = [
@@ -121,13 +121,13 @@ def text_behind(value: Value) -> str:
     return "\n".join([*(part.text for part in parts), *outside])
 
 
-def may_be_blank(value: Value) -> bool:
+def may_be_blank(value: Expression) -> bool:
     """Whether the files show a way for this to be null or empty."""
     leaves = possible_leaves(value, into_modules=True)
     return any(_shows_blank(leaf) for leaf in leaves if "coalesce" not in leaf.wrappers)
 
 
-def may_be_blank_when_copied(value: Value) -> bool:
+def may_be_blank_when_copied(value: Expression) -> bool:
     """As `may_be_blank`, and also if something that could make it so cannot be read. A guard costs little."""
     if may_be_blank(value):
         return True
@@ -157,12 +157,12 @@ def _is_validated_for_a_blank(reference: Reference) -> bool:
     return any(_ADMITS_A_BLANK.search(condition.text) for condition in conditions if condition)
 
 
-def may_be_null(value: Value) -> bool:
+def may_be_null(value: Expression) -> bool:
     leaves = possible_leaves(value, into_modules=True)
     return any("one" in leaf.wrappers or (leaf.is_literal and leaf.literal is None) for leaf in leaves)
 
 
-def is_never_blank(value: Value) -> bool:
+def is_never_blank(value: Expression) -> bool:
     """Whether this is provably a string that is not empty."""
     return all(_has_text(leaf) for leaf in follow(value))
 
@@ -180,7 +180,7 @@ def _shows_blank(leaf: Leaf) -> bool:
     return any(map(_holds_a_blank, behind(leaf.value, into_modules=True)))
 
 
-def _holds_a_blank(value: Value) -> bool:
+def _holds_a_blank(value: Expression) -> bool:
     """The arguments of a function are not its results: `replace(name, "-", "")` shows nothing."""
     results = [value.node]
     for node in value.node.walk():

@@ -10,9 +10,9 @@ from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.terragrunt.paths import evaluate_path
 from tfrewrite.terraform.terragrunt.units import Unit
-from tfrewrite.terraform.values import Value
 from tfrewrite.terraform.workspace import Workspace
 
 # Text is searched, because what Terragrunt fills into a template is masked in the template's tree.
@@ -20,9 +20,9 @@ _ONE_OUTPUT = re.compile(r'\bdependency\.([\w-]+)\.outputs(?:\.|\["|, *")([\w-]+
 _ALL_OUTPUTS = re.compile(r'\bdependency\.([\w-]+)\.outputs\b(?![.\[]|, *")')
 
 
-def dependency_outputs_behind(value: Value) -> list[Value]:
+def dependency_outputs_behind(value: Expression) -> list[Expression]:
     """The value of each such output, where the other unit's module can be read."""
-    outputs = list[Value]()
+    outputs = list[Expression]()
     for part in behind(value):
         if part.module.terragrunt:
             unit = part.module.terragrunt.unit
@@ -34,7 +34,7 @@ def dependency_outputs_behind(value: Value) -> list[Value]:
     return outputs
 
 
-def _outputs_read(value: Value, unit: Unit) -> Iterator[tuple[str, str]]:
+def _outputs_read(value: Expression, unit: Unit) -> Iterator[tuple[str, str]]:
     yield from _ONE_OUTPUT.findall(value.text)
     # With `inputs = dependency.eks.outputs`, each output goes to the variable of its name.
     variables = [address[1] for address in addresses_in(value) if address[0] == "variable"]

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.computed_sources import PossibleCall
 from tfrewrite.terraform.uses.index import Candidates
 from tfrewrite.terraform.uses.signs import has_backend, has_root_files, is_example_of, sign_of_publishing
-from tfrewrite.terraform.values import Section
 from tfrewrite.terraform.workspace import Workspace
 
 State = TypeVar("State", bound=Hashable)

@@ -8,12 +8,12 @@ from contextlib import suppress
 from tfrewrite.terraform.expressions.references import Reference
 from tfrewrite.terraform.files import VARIABLES, InputError
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.values import Value
 from tfrewrite.terraform.workspace import Workspace
 
 
-def values_in_repository(reference: Reference, is_wanted: Callable[[Value], bool]) -> list[Value]:
+def values_in_repository(reference: Reference, is_wanted: Callable[[Expression], bool]) -> list[Expression]:
     """The wanted ones among the values that any such file gives a variable of this name."""
     module, name = reference.value.module, reference.address[-1]
     if reference.address[0] != "variable" or module.call:
@@ -21,11 +21,13 @@ def values_in_repository(reference: Reference, is_wanted: Callable[[Value], bool
     workspace = module.workspace.on_disk
     top = workspace.tree.top_of(module.directory)
 
-    def find() -> list[Value]:
+    def find() -> list[Expression]:
         found, outside = [], Module(workspace, top, [])
         for file in workspace.remember((VARIABLES, top), lambda: _files_by_name(workspace, top)).get(name, ()):
             with suppress(InputError):
-                if (attribute := file.attribute(name)) and is_wanted(value := Value(attribute.value, file, outside)):
+                if (attribute := file.attribute(name)) and is_wanted(
+                    value := Expression(attribute.value, file, outside)
+                ):
                     found.append(value)
         return found
 

@@ -29,15 +29,15 @@ def changes(source: Source, edits: list[Edit]) -> list[Change]:
     return [Change(source, edit) for edit in edits]
 
 
-class Value(NamedTuple):
+class Expression(NamedTuple):
     node: Node
     source: Source
     module: Module
 
-    def at(self, node: Node) -> Value:
-        return Value(node, self.source, self.module)
+    def at(self, node: Node) -> Expression:
+        return Expression(node, self.source, self.module)
 
-    def holds(self, other: Value) -> bool:
+    def holds(self, other: Expression) -> bool:
         return self.source is other.source and self.node.contains(other.node)
 
     @property
@@ -77,7 +77,7 @@ class Setting(NamedTuple):
 
     attribute: Attribute
     container: Container
-    value: Value
+    value: Expression
 
     def remove(self) -> list[Change]:
         return changes(self.value.source, self.value.source.writer.remove([self.attribute]))
@@ -90,17 +90,17 @@ class Section:
     module: Module
     layers: tuple[Layer, ...]
     labels: tuple[str, ...] = ()
-    route: tuple[Value, ...] = ()
+    route: tuple[Expression, ...] = ()
     """The references that lead to it, if it is an object in a local."""
 
     @property
-    def whole(self) -> Value:
-        return Value(self.layers[0].node, self.layers[0].source, self.module)
+    def whole(self) -> Expression:
+        return Expression(self.layers[0].node, self.layers[0].source, self.module)
 
     @property
-    def parts(self) -> list[Value]:
+    def parts(self) -> list[Expression]:
         """The block and each of its overrides."""
-        return [Value(node, source, self.module) for source, node, _ in self.layers]
+        return [Expression(node, source, self.module) for source, node, _ in self.layers]
 
     @property
     def address(self) -> str:
@@ -113,15 +113,15 @@ class Section:
     def settings(self, name: str) -> list[Setting]:
         """Every place that sets this attribute; the last one wins."""
         return [
-            Setting(attribute, container, Value(attribute.value, source, self.module))
+            Setting(attribute, container, Expression(attribute.value, source, self.module))
             for source, _, container in self.layers
             if (attribute := container.attribute(name))
         ]
 
-    def value(self, name: str) -> Value | None:
+    def value(self, name: str) -> Expression | None:
         for source, _, container in reversed(self.layers):
             if attribute := container.attribute(name):
-                return Value(attribute.value, source, self.module)
+                return Expression(attribute.value, source, self.module)
         return None
 
     def literal(self, name: str) -> str | None:
@@ -141,21 +141,21 @@ class Section:
                 return [Section(self.module, (Layer(source, block, block.body),), block.labels) for block in found]
         return []
 
-    def place(self, name: str) -> Value:
+    def place(self, name: str) -> Expression:
         """Where to report on an attribute, or on a section that lacks it: never outside the top-level block."""
         if self.route:
             return self.route[0]
         settings = self.settings(name)
         return settings[-1].value.at(settings[-1].attribute) if settings else self.whole
 
-    def expressions(self) -> list[Value]:
+    def expressions(self) -> list[Expression]:
         """The values of its attributes, and its nested blocks, as they stand after overrides."""
-        found = list[Value]()
+        found = list[Expression]()
         for name in self.names():
             value = self.value(name)
             found += [value] if value else [block.whole for block in self.blocks(name)]
         computed = [(layer.source, item) for layer in self.layers for item in layer.container.attributes()]
-        return found + [Value(item, source, self.module) for source, item in computed if item.name is None]
+        return found + [Expression(item, source, self.module) for source, item in computed if item.name is None]
 
 
 def _name_of(item: Attribute | nodes.Block) -> str:
