@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfrewrite.lint.reasons import ONLY_BY_NAME
+from tfrewrite.lint.reasons import ONLY_BY_NAME, is_allowed
 
 if TYPE_CHECKING:
     # `--version` and `--help` load this file, and should not wait for the parser.
@@ -102,7 +102,8 @@ class Settings(NamedTuple):
         return rule in (self.options.ignore or ()) or rule in (self.options.extend_ignore or ())
 
     def accepts(self, reason: str) -> bool:
-        return (bool(self.options.unsafe_fixes) and reason not in ONLY_BY_NAME) or reason in (self.options.allow or ())
+        options = self.options
+        return (bool(options.unsafe_fixes) and reason not in ONLY_BY_NAME) or is_allowed(reason, options.allow or ())
 
     @property
     def kubernetes_version(self) -> tuple[int, int] | None:

@@ -1,5 +1,6 @@
 """Why a fix is not safe. The names are released: people write them in `--allow`."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 Level = Literal["safe", "unsafe", "none"]
@@ -108,6 +109,15 @@ REVERTED = Reason(
     "`batch` found that a fix in this module was merged once, and then reverted.",
     "Find out why. `--unsafe-fixes` does not make this fix.",
 )
+STATE_MIGRATION = Reason(
+    "state-migration",
+    "unsafe",
+    "The rewrite is right only if the state is migrated before the next apply.",
+    "Accept this reason only if you will migrate the state first, or if the effect that the finding names is harmless.",
+)
+
+ACCEPTED_WITH = {"helm-dependent": STATE_MIGRATION.name}
+"""Accepting the second reason also accepts the first, since the same step cures both."""
 
 ONLY_BY_NAME = (OPTED_OUT.name, REVERTED.name)
 """They are someone's decision and not a risk, so `--unsafe-fixes` does not accept them."""
@@ -118,3 +128,7 @@ OF_ANY_RULE = (
     *(SHARED_LOCAL, VARIABLE_DEFAULT, LIVE_BRANCH, UNFOLLOWABLE, SET_ELSEWHERE),
     *(JSON_FILE, GENERATED_FILE, UNREADABLE_TEMPLATE, PROTECTED_FILE, SHARED_FILE),
 )
+
+
+def is_allowed(reason: str, allowed: Collection[str]) -> bool:
+    return reason in allowed or ACCEPTED_WITH.get(reason) in allowed
