@@ -25,7 +25,7 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, name_from
+from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, is_copied, name_from
 
 
 def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
@@ -86,6 +86,8 @@ def _find(module: Module, name: ProviderName, target: Source) -> Identity:
         file = identity.block.whole.source.name
         identity.risks += _risks_from(module, ask_uses(module, _overridden_by, (name, file)))
         identity.risks += unseen_overrides_in(module)
+        if is_copied(target, module) and not is_copied(identity.block.whole.source, module):
+            identity.risks.append(reasons.UNSEEN_PROVIDER.at(f"{target.name} is copied elsewhere without {file}"))
     return identity
 
 
@@ -114,6 +116,8 @@ def _inherited_from(use: Use, state: tuple[ProviderName, bool]) -> Iterator[Answ
     name, has_placeholder = state
     if use.kind is UseKind.ELSEWHERE:
         yield reasons.PUBLISHED_MODULE, (use.path, f"configures no aws provider, and {use.sign}")
+    elif use.kind is UseKind.COPY:
+        yield from _of_copy(use, name)
     elif use.module is None:
         yield UNRESOLVED_USE, (use.path, "cannot be read")
     elif use.call:
@@ -127,6 +131,17 @@ def _inherited_from(use: Use, state: tuple[ProviderName, bool]) -> Iterator[Answ
         yield from _set_by(use, identity or Identity(risks=unseen_in(use.module, name)))
     elif name.alias and not has_placeholder and use.is_certain:
         yield reasons.UNSEEN_PROVIDER, (use.path, f"does not configure {name}")
+
+
+def _of_copy(use: Use, name: ProviderName) -> Iterator[Answer]:
+    """The files on the other side may configure aws, or their callers may."""
+    other, in_unit = use.module, use.module is not None and use.module.terragrunt is not None
+    identity = _configured_in(other, name) if other else None
+    if other and identity is None:
+        is_called = other.directory in other.workspace.tree.callers
+        identity = None if is_called else Identity(risks=unseen_in(other, name) + _in_remote_module(other))
+    if identity is None or any(_set_by(use, identity)):
+        yield reasons.UNREAD_TERRAGRUNT if in_unit else reasons.UNSEEN_PROVIDER, (use.path, use.sign)
 
 
 def _set_by(use: Use, identity: Identity) -> Iterator[Answer]:
@@ -148,7 +163,7 @@ def _set_by(use: Use, identity: Identity) -> Iterator[Answer]:
 def _overridden_by(use: Use, state: tuple[ProviderName, str]) -> Iterator[Answer]:
     """A unit that may run a module can override its aws provider, or replace the file that holds it."""
     name, file = state
-    if use.kind is not UseKind.UNIT or use.is_certain or use.module is None:
+    if use.kind not in (UseKind.UNIT, UseKind.COPY) or use.is_certain or use.module is None:
         return
     blocks = provider_blocks(use.module, name.label).get(name, [])
     written = [block.whole.source for block in blocks]
@@ -156,7 +171,8 @@ def _overridden_by(use: Use, state: tuple[ProviderName, str]) -> Iterator[Answer
     if any(source.is_override or source.name == file for source in written) or any(
         "override" in target or target == file for target in unread
     ):
-        yield reasons.UNREAD_TERRAGRUNT, (use.path, "may run this module, and changes its aws provider")
+        reason = reasons.UNREAD_TERRAGRUNT if use.module.terragrunt else reasons.UNSEEN_PROVIDER
+        yield reason, (use.path, f"{use.sign or 'may run this module'}, and changes its aws provider")
 
 
 def _in_remote_module(module: Module) -> list[Risk]:

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from tfrewrite.aws import reasons
 from tfrewrite.aws.copied_files import files_in_copied_folders, names_written_by
-from tfrewrite.aws.runners.pipelines import ci_files
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.files import text_to_search
+from tfrewrite.terraform.files import CONFIGURATION, is_within, text_to_search
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName
 from tfrewrite.terraform.tree import Tree
+from tfrewrite.terraform.uses.copies import scripts_in
 from tfrewrite.terraform.uses.model import name_from
 from tfrewrite.terraform.uses.other_programs import TERRAMATE
 
@@ -28,6 +28,7 @@ class _Sign(NamedTuple):
     overrides: bool
     origin: str | None = None
     """The folder that the file comes from. It is no news to the module there."""
+    within: str = os.sep
 
 
 def unseen_in(module: Module, name: ProviderName) -> list[Risk]:
@@ -58,6 +59,7 @@ def _risks(module: Module, only_overrides: bool) -> list[Risk]:
         for reason, found in ((reasons.UNREAD_TERRAGRUNT, _by_hooks(module)), (reasons.UNSEEN_PROVIDER, signs))
         for sign in found
         if (sign.overrides or not only_overrides) and sign.origin != module.directory
+        if is_within(module.directory, sign.within)
     ]
 
 
@@ -75,7 +77,14 @@ def _by_hooks(module: Module) -> Iterator[_Sign]:
 
 
 def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Sign]:
-    signs = [_Sign(path, f"writes {name}.tf", overrides=name.endswith("override")) for name in names_written_by(script)]
+    def is_harmless(source: str) -> bool:
+        name = os.path.basename(source)
+        folders = tree.walk(top) if name.endswith(CONFIGURATION) else ()
+        files = [os.path.join(folder, name) for folder in folders if name in tree.listing(folder).files]
+        return bool(files) and not any(_configures_an_identity(text_to_search(file), "aws") for file in files)
+
+    names = names_written_by(script, is_harmless)
+    signs = [_Sign(path, f"writes {name}.tf", overrides=name.endswith("override")) for name in names]
     for file in files_in_copied_folders(script, tree, top):
         if _configures_an_identity(text_to_search(file), "aws"):
             text = f"may copy {os.path.relpath(file, top).replace(os.sep, '/')}"
@@ -84,12 +93,19 @@ def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Sign]:
 
 
 def _in_repository(tree: Tree, top: str) -> Iterator[_Sign]:
-    for path in (os.path.join(top, name) for name in ci_files(top)):
-        yield from _by_script(path, text_to_search(path), tree, top)
+    for path in scripts_in(tree, top):
+        signs = _by_script(path, text_to_search(path), tree, top)
+        yield from (sign._replace(within=_reach_of(path, tree, top)) for sign in signs)
     if os.path.exists(os.path.join(top, "atmos.yaml")):
         for path in sorted(map(str, Path(top).rglob("*.y*ml"))):
             if _ATMOS_PROVIDERS.search(text := text_to_search(path)) and _SETS_AN_IDENTITY.search(text):
                 yield _Sign(path, "has Atmos override a provider", overrides=True)
+
+
+def _reach_of(script: str, tree: Tree, top: str) -> str:
+    """A script in a module's folder works on that folder and those below it. Any other may work anywhere."""
+    folder = os.path.dirname(script)
+    return folder if tree.listing(folder).named(CONFIGURATION) else top
 
 
 def _by_terramate(tree: Tree, top: str) -> Iterator[_Sign]:

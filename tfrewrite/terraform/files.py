@@ -22,7 +22,9 @@ PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.te
 ATLANTIS = ("atlantis.yaml", "atlantis.yml")
 TERRAGRUNT_JSON = "terragrunt.hcl.json"
 CONFIG_FILE = "tfrewrite.toml"
-ALSO_OF_INTEREST = (*VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, TERRAGRUNT_JSON, CONFIG_FILE)
+SCRIPTS = ("akefile", ".mk", ".sh", ".bash", "ustfile", "askfile.yml", "askfile.yaml", "Jenkinsfile", "Dockerfile")
+"""How their names end, in either case."""
+ALSO_OF_INTEREST = (*VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, *SCRIPTS, TERRAGRUNT_JSON, CONFIG_FILE)
 
 # Not blocking, or opening a FIFO would wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)

@@ -23,8 +23,10 @@ def is_named_elsewhere(module: Module, address: Address, declared_in: Source) ->
 
 
 def _names_it(use: Use, name: str) -> Iterator[Answer]:
-    """A unit that may run the module may add a reader."""
-    if use.kind is UseKind.UNIT and not use.is_certain and use.module:
+    """A unit that may run the module may add a reader, and so may the other side of a copy."""
+    if use.kind is UseKind.COPY and use.module is None:
+        yield name, True
+    if use.kind in (UseKind.UNIT, UseKind.COPY) and not use.is_certain and use.module:
         texts = [each.text[each.start : each.end] for each in use.module.sources]
         if _is_in(name, texts + [text or "" for _, text, _ in use.module.unread_templates]):
             yield name, True

@@ -97,7 +97,7 @@ class Workspace:
             own = self._files(directory, is_tofu)
             if own and (not units or self._is_used_without_terragrunt(directory, own)):
                 views.append(Module(self, directory, own, is_tofu))
-            views += [view for unit in units if own for view in self._run_by(unit, is_tofu)]
+            views += [view for unit in units if own for view in self.run_by(unit, is_tofu)]
         return views
 
     def shows_a_use(self, directory: str) -> bool:
@@ -124,7 +124,7 @@ class Workspace:
             view
             for unit in units.values()
             for is_tofu in self._dialects(unit.module_directory or unit.directory)
-            for view in self._run_by(unit, is_tofu)
+            for view in self.run_by(unit, is_tofu)
         ]
         # A template that every unit overrides is still looked at, by itself.
         used = {(it.path, it.name) for view in views for it in view.sources}
@@ -206,7 +206,7 @@ class Workspace:
         paths = zip(listing.real_paths(directory, names), names, strict=True)
         return [self.source(path, name) for path, name in paths if path not in self.left_out]
 
-    def _run_by(self, unit: Unit, is_tofu: bool) -> list[Module]:
+    def run_by(self, unit: Unit, is_tofu: bool) -> list[Module]:
         # Terragrunt copies the unit's own files over the module's.
         directories = dict.fromkeys([unit.module_directory or unit.directory, unit.directory])
         files = {source.name: source for directory in directories for source in self._files(directory, is_tofu)}

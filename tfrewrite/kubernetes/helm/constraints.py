@@ -14,6 +14,7 @@ from tfrewrite.terraform.providers import label_for
 from tfrewrite.terraform.requirements import string_of
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.uses.fragments import is_part_of_another
 from tfrewrite.terraform.versions import Versions
 
 HELM_2, HELM_3 = Versions.parse("~> 2.0"), Versions.parse(">= 3")
@@ -63,7 +64,7 @@ def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Expression
     """Where a module that has none gets one. None if it has one, or if that place is not in its own files."""
     views = module.workspace.views(module.directory)
     label = label_for(module, HELM)
-    if label is None or not views or not all(map(_can_get_a_constraint, views)):
+    if label is None or not views or is_part_of_another(module) or not all(map(_can_get_a_constraint, views)):
         return None
     version = Entry("version", f'"{constraint}"')
     entry = Entry(label, [Entry("source", f'"{HELM}"'), version], always_object=True)

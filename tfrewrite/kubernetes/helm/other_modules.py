@@ -53,7 +53,10 @@ def _is_unresolved(use: Use, _: None) -> Iterator[Answer]:
     unit = use.module.terragrunt.unit if use.module and use.module.terragrunt else None
     source = (use.call.literal("source") or "") if use.call else unit.source if unit else ""
     is_by_url = use.call is not None and not local_calls([use.call])
-    if use.kind is UseKind.UNREADABLE or (unit and not unit.fully_read):
+    if use.kind is UseKind.COPY:
+        if use.module is None or unit or any(source.mentions("helm") for source in use.module.sources):
+            yield f"{use.sign}, and the two would not move together", use.path
+    elif use.kind is UseKind.UNREADABLE or (unit and not unit.fully_read):
         yield "cannot be read in full", use.path
     elif (is_by_url or not use.is_certain) and not _PINS_A_REVISION.search(source):
         yield "may use this module, and would not move with it", use.path

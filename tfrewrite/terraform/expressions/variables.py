@@ -48,7 +48,7 @@ def _assignments(module: Module, name: str) -> Iterator[Expression]:
 
 def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
     """Each value that it passes. The key None says that it may pass one which cannot be read."""
-    if use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE):
+    if use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE, UseKind.COPY):
         yield None, None
     elif use.call and (value := use.call.value(name)):
         yield _key_of(value, use), value

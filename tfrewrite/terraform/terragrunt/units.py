@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from tfrewrite.terraform.module_sources import UNKNOWN, local_source
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.paths import Place, evaluate_path
 from tfrewrite.terraform.terragrunt.stacks import STACK_FILE, units_of_stack
-from tfrewrite.terraform.terragrunt.templates import GenerateBlock, templates_in
+from tfrewrite.terraform.terragrunt.templates import GenerateBlock
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.index import directory_pattern
 
@@ -53,12 +54,15 @@ class Terragrunt:
         ]
         included = {file.path for unit in units for file in unit.place.includes.values()}
         self.units = [unit for unit in units if unit.path not in included or self._has_module(unit.directory)]
+        self.all_units = list(self.units)
+        """Also those that stand for units which cannot be seen."""
         for unit in self.units:
             self._note(unit)
         for file in filter(None, map(self.file, paths)):
             is_read = file.path in self._using or file.path in included or file.name == STACK_FILE
             if not is_read and file.origin is not Origin.JSON and _generates(file):
-                self._note_possible(self.lone(file))
+                self.all_units.append(self.lone(file))
+                self._note_possible(self.all_units[-1])
 
     def _units_of_stacks(self, paths: list[str]) -> list[Unit]:
         units = []
@@ -82,7 +86,6 @@ class Terragrunt:
     def _note(self, unit: Unit) -> None:
         for file in unit.files:
             self._using[file.path].append(unit)
-            self._note_borrowed_files(file, unit)
         if unit.module_directory is None:
             self._note_possible(unit)
         for directory in {unit.directory, unit.module_directory or unit.directory}:
@@ -123,14 +126,6 @@ class Terragrunt:
             with suppress(InputError):
                 return read_text(path).removeprefix(BOM)
         return None
-
-    def _note_borrowed_files(self, file: Source, unit: Unit) -> None:
-        """A .tf file that becomes a template through `file()` looks like a module of its own, and is none."""
-        with suppress(InputError):
-            if any(file.mentions("file(", header) for header in file.headers_of("generate")):
-                for path in (path for template in templates_in(file) for path in _files_read_by(template, unit)):
-                    if path.endswith(CONFIGURATION):
-                        self._tree.possible_uses.add(unit, os.path.dirname(os.path.realpath(path)), os.sep)
 
     def _unit(self, path: str, runs_in: str) -> Unit:
         directory, own = os.path.dirname(path), self.file(path)
@@ -202,6 +197,18 @@ def is_a_terraform_file(template: GenerateBlock, unit: Unit) -> bool:
     paths = [os.path.normpath(path) for path in _files_read_by(template, unit)] if is_verbatim else []
     is_hidden = any(f"{os.sep}." in path.removeprefix(unit.place.repository or "") for path in paths)
     return not is_hidden and any(path.endswith(CONFIGURATION) and os.path.isfile(path) for path in paths)
+
+
+def paths_read_by(unit: Unit) -> Iterator[str]:
+    """Each path that is given to `file` or `templatefile` in a unit, and so may become a generated file."""
+    for file in unit.files if any(file.mentions("generate") for file in unit.files) else ():
+        with suppress(InputError):
+            for node in (node for header in file.headers_with("file(") for node in file.item(header).walk()):
+                if isinstance(node, nodes.Call) and node.function in _READ_A_FILE and node.items:
+                    path = evaluate_path(node.items[0], file, unit.place)
+                    yield path
+                    if UNKNOWN not in path:
+                        yield os.path.join(os.path.dirname(file.path), path)
 
 
 def _files_read_by(template: GenerateBlock, unit: Unit) -> list[str]:

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.computed_sources import PossibleCall
+from tfrewrite.terraform.uses.copies import Copy, Files, copies_of
 from tfrewrite.terraform.uses.index import Candidates
 from tfrewrite.terraform.uses.signs import has_backend, has_root_files, is_example_of, sign_of_publishing
 from tfrewrite.terraform.workspace import Workspace
@@ -28,6 +30,8 @@ class UseKind(Enum):
     """A file that may hold a caller or a unit."""
     ELSEWHERE = auto()
     """The module is published, so its callers are in other repositories."""
+    COPY = auto()
+    """Another program copies files between this folder and another, so they are run together."""
 
 
 class Use(NamedTuple):
@@ -35,11 +39,11 @@ class Use(NamedTuple):
     path: str
     """The file or folder that shows it."""
     module: Module | None = None
-    """The root itself, the caller, or what the unit runs."""
+    """The root itself, the caller, what the unit runs, or the files on the other side of a copy."""
     call: Section | None = None
     is_certain: bool = True
     sign: str = ""
-    """What shows that the module is published."""
+    """What shows that the module is published, or what is copied."""
 
 
 class AskFurther(NamedTuple):
@@ -65,7 +69,14 @@ def known_uses(module: Module) -> list[Use]:
 
 
 def is_only_a_root(module: Module) -> bool:
-    return all(use.kind in (UseKind.ROOT, UseKind.UNIT) for use in known_uses(module))
+    uses = known_uses(module)
+    return bool(uses) and all(use.kind in (UseKind.ROOT, UseKind.UNIT) for use in uses)
+
+
+def is_copied(source: Source, module: Module) -> bool:
+    """Whether another program copies this file of the module into another."""
+    directory, name = os.path.split(source.path)
+    return any(copy.is_outgoing and name in copy.names for copy in copies_of(module.workspace, directory))
 
 
 def name_from(module: Module, path: str) -> str:
@@ -77,7 +88,7 @@ def _known_uses(module: Module) -> list[Use]:
     if module.call:
         return [_caller(module.call)]
     if module.terragrunt:
-        return [Use(UseKind.UNIT, module.terragrunt.unit.path, module)]
+        return [Use(UseKind.UNIT, module.terragrunt.unit.path, module), *_copies(module)]
     tree, directory = module.workspace.tree, module.directory
     calls, errors = module.workspace.calls_to(directory)
     uses = [*map(_caller, calls), *(Use(UseKind.UNREADABLE, error.path) for error in errors)]
@@ -86,7 +97,31 @@ def _known_uses(module: Module) -> list[Use]:
         uses.append(Use(UseKind.ELSEWHERE, directory, sign=sign))
     if is_deployed or has_root_files(tree, directory) or not (calls or module.workspace.terragrunt.running(directory)):
         uses.insert(0, Use(UseKind.ROOT, directory, module))
-    return uses
+    return [*uses, *_copies(module)]
+
+
+def _copies(module: Module) -> list[Use]:
+    workspace, directory = module.workspace.on_disk, module.directory
+
+    def find() -> list[Use]:
+        return [use for copy in copies_of(workspace, directory) for use in _uses_by(copy, workspace)]
+
+    return module.workspace.remember((UseKind.COPY, directory), find)
+
+
+def _uses_by(copy: Copy, workspace: Workspace) -> list[Use]:
+    others = copy.others
+    sign = f"copies {copy.names[0]} into another module"
+    try:
+        if isinstance(others, Files):
+            sources = [workspace.source(os.path.join(others.directory, name), name) for name in others.names]
+            views: list[Module | None] = [Module(workspace, others.directory, sources)]
+            sign = sign if copy.is_outgoing else f"copies {others.names[0]} into this module"
+        else:
+            views = [*workspace.run_by(others, False)] if others else [None]
+    except InputError as error:
+        return [Use(UseKind.UNREADABLE, error.path)]
+    return [Use(UseKind.COPY, copy.shown_by, view, is_certain=False, sign=sign) for view in views]
 
 
 def _caller(call: Section, is_certain: bool = True) -> Use:
