@@ -32,7 +32,7 @@ def child_token(token: Token) -> ChildToken | None:
     """None unless the child also gives the name, and signs with an aws configuration of the caller's."""
     inner = live(follow(token.value, into_modules=True))
     auth = inner[0].reference if len(inner) == len(token.leaves) == 1 else None
-    block = auth.declaration if auth and auth.address[1:2] == (AUTH,) and auth.path == ("token",) else None
+    block = auth.declaration if auth and auth.address.type == AUTH and auth.path == ("token",) else None
     name = block.value("name") if block else None
     if auth is None or block is None or name is None or is_set(block.value("region")) or null_cluster_ids(name):
         return None
@@ -74,7 +74,7 @@ def _is_set_given(output: Expression, given: list[Condition]) -> bool:
 def _names(leaf: Leaf, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
     """The child's outputs that hold the name, under the index and the conditions that the token has."""
     call = leaf.reference
-    child = leaf.value.module.child(call.address[1]) if call and call.address[0] == "module" else None
+    child = leaf.value.module.child(call.address.name) if call and call.address.kind == "module" else None
     instance = instance_code(call, target) if call else None
     if call is None or child is None or instance is None:
         return

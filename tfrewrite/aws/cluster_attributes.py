@@ -8,7 +8,7 @@ from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.aws.cluster_names import CLUSTER
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.expressions.references import Key, Reference, format_address
+from tfrewrite.terraform.expressions.references import Key, Reference
 from tfrewrite.terraform.module import MAX_CALL_DEPTH, Module
 from tfrewrite.terraform.sections import Expression, Section
 
@@ -46,18 +46,18 @@ def cluster_attribute_of(start: Leaf) -> ClusterAttribute | None:
     leaves, instances = live(follow(start)), list[object]()
     for _ in range(MAX_CALL_DEPTH):
         reference = leaves[0].reference if len(leaves) == 1 else None
-        block = reference.declaration if reference and reference.address[0] in ("resource", "module") else None
+        block = reference.declaration if reference and reference.address.kind in ("resource", "module") else None
         if reference is None or block is None:
             return None
         key = reference.instance or Key(0)
         instances.append(key.expression.text if key.expression and key.constant is None else key.constant or 0)
-        if reference.address[0] == "resource" or known_module(block):
+        if reference.address.kind == "resource" or known_module(block):
             aspect = _aspect(reference, block)
             if "base64decode" in leaves[0].wrappers:
                 aspect = "pem" if aspect == "ca" else None
             return ClusterAttribute(aspect, reference, tuple(instances), tuple(leaves[0].tests)) if aspect else None
         output = (
-            reference.value.module.output_of(reference.address[1], str(reference.path[0])) if reference.keys else None
+            reference.value.module.output_of(reference.address.name, str(reference.path[0])) if reference.keys else None
         )
         if output is None:
             return None
@@ -68,8 +68,8 @@ def cluster_attribute_of(start: Leaf) -> ClusterAttribute | None:
 def _aspect(reference: Reference, block: Section) -> str | None:
     if reference.instance == Key():
         return None
-    if reference.address[0] == "resource":
-        return _ASPECTS.get(reference.path) if reference.address[1] == CLUSTER else None
+    if reference.address.kind == "resource":
+        return _ASPECTS.get(reference.path) if reference.address.type == CLUSTER else None
     known = known_module(block)
     if known is None or len(reference.path) != 1:
         return None
@@ -83,9 +83,9 @@ def cluster_attributes_of(owner: Reference) -> Iterator[tuple[str, ClusterAttrib
     block = owner.declaration
     if block is None:
         return
-    if owner.address[:2] == ("resource", CLUSTER):
+    if owner.address.is_a("resource", CLUSTER):
         yield from ((suffix, ClusterAttribute(aspect, owner)) for suffix, (aspect, _) in _PARTS.items())
-    elif owner.address[0] == "module" and (known := known_module(block)):
+    elif owner.address.kind == "module" and (known := known_module(block)):
         always = set.intersection(*(set(generation.name_outputs) for generation in known.generations))
         yield from ((f".{output}", ClusterAttribute("name", owner)) for output in sorted(always, reverse=True))
         if any(generation.has_connection for generation in known.generations):
@@ -93,7 +93,7 @@ def cluster_attributes_of(owner: Reference) -> Iterator[tuple[str, ClusterAttrib
                 (f".{known.endpoint}", ClusterAttribute("endpoint", owner)),
                 (f".{known.ca}", ClusterAttribute("ca", owner)),
             )
-    elif owner.address[0] == "module" and (child := owner.value.module.child(owner.address[1])):
+    elif owner.address.kind == "module" and (child := owner.value.module.child(owner.address.name)):
         yield from child.remember("cluster outputs", lambda: list(_attributes_in_outputs(child)))
 
 
@@ -120,7 +120,7 @@ def _attributes_in_outputs(child: Module) -> Iterator[tuple[str, ClusterAttribut
 
 def name_outputs_of(module: Reference) -> list[str]:
     return [
-        format_address(module.address) + suffix
+        str(module.address) + suffix
         for suffix, attribute in cluster_attributes_of(module)
         if attribute.aspect == "name"
     ]

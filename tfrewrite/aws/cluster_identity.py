@@ -33,8 +33,8 @@ def _cluster_provider(connection: Connection) -> ProviderName:
     if provider_blocks(connection.module, default.label).keys() == {default}:
         return default
     for reference in reached_from(filter(None, [connection.section.value(HOST)])):
-        if reference.address[:2] == ("resource", CLUSTER) and reference.declaration:
+        if reference.address.is_a("resource", CLUSTER) and reference.declaration:
             return provider_of(reference.declaration)
-        if reference.address[0] == "module" and reference.declaration:
+        if reference.address.kind == "module" and reference.declaration:
             return passed_by(reference.declaration, default) or default
     return default

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import literal_source
@@ -120,7 +121,7 @@ def cluster_modules_in(module: Module) -> list[tuple[Section, ClusterModule]]:
     found = []
     for source, header in module.headers("module"):
         address = literal_source(source, header)
-        call = module.declaration(header.words) if address is None or _find(address, "") else None
+        call = module.declaration(Address.of(*header.words)) if address is None or _find(address, "") else None
         if call and (known := known_module(call)) and (call, known) not in found:
             found.append((call, known))
     return found

@@ -140,7 +140,7 @@ def _candidates(connection: Connection, sources: Sequence[Leaf], target: Source)
             yield name, leaf is sources[0]
     for _, block in blocks:
         for reference in reached_from(block.expressions()) if not is_counted(block) else ():
-            if reference.address[0] == "module" and reference.declaration and not is_counted(reference.declaration):
+            if reference.address.kind == "module" and reference.declaration and not is_counted(reference.declaration):
                 yield from ((output, False) for output in name_outputs_of(reference))
     for leaf, _reference in sorted(references, key=lambda pair: not is_cluster_data_source(pair[1].address)):
         if code := attribute_under_guard(leaf, "name", target):

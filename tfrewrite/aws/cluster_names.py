@@ -2,13 +2,13 @@
 
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.hcl import nodes
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.expressions.rebuilding import rebuild
 from tfrewrite.terraform.expressions.references import (
     Reference,
     addresses_in,
-    format_address,
     keys_of,
     reached_from,
     uses_instance,
@@ -19,7 +19,6 @@ from tfrewrite.terraform.expressions.variables import (
     may_be_blank_when_copied,
     possible_leaves_and_outputs,
 )
-from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
@@ -32,12 +31,12 @@ _MAX_NAMES_IN_A_ROW = 10
 
 
 def is_cluster_data_source(address: Address) -> bool:
-    return address[:2] == ("data", CLUSTER)
+    return address.is_a("data", CLUSTER)
 
 
 def is_connection_data_source(address: Address) -> bool:
     """Whether it is one of the data sources that a provider reads to find its cluster or its token."""
-    return address[0] in ("data", "ephemeral") and address[1] in (CLUSTER, AUTH, "google_client_config")
+    return address.kind in ("data", "ephemeral") and address.type in (CLUSTER, AUTH, "google_client_config")
 
 
 def is_counted(block: Section) -> bool:
@@ -53,10 +52,10 @@ def condition_of(block: Section, meta: str) -> Expression | None:
 
 def name_behind(reference: Reference) -> Expression | None:
     """The argument that a reference to a cluster's name is known to equal."""
-    block, name = reference.declaration if reference.address[0] != "local" else None, None
-    if block and reference.address[1] in (CLUSTER, AUTH) and reference.path in (("name",), ("id",)):
+    block, name = reference.declaration if reference.address.kind != "local" else None, None
+    if block and reference.address.type in (CLUSTER, AUTH) and reference.path in (("name",), ("id",)):
         name = block.value("name")
-    elif block and reference.address[0] == "module" and (known := known_module(block)):
+    elif block and reference.address.kind == "module" and (known := known_module(block)):
         inputs = (block.value(each.name_input) for each in known.generations if each.name_input)
         is_name = len(reference.path) == 1 and reference.path[0] in name_outputs(known)
         name = next(filter(None, inputs), None) if is_name else None
@@ -105,7 +104,7 @@ def null_cluster_ids(name: Expression) -> list[Leaf]:
 def _of_any_instance(leaf: Leaf) -> Reference | None:
     """What `values(module.eks)[0].x`, `[for m in module.eks : m.x][0]` or `each.value.x` reads, in any instance."""
     match leaf.value.node:
-        case nodes.Traversal() if leaf.reference and leaf.reference.address == ("each", "value"):
+        case nodes.Traversal() if leaf.reference and leaf.reference.address == Address.of("each", "value"):
             block = leaf.value.source.item(leaf.value.source.header_at(leaf.value.node.start))
             if not isinstance(block, nodes.Block) or not (for_each := block.body.attribute("for_each")):
                 return None
@@ -122,7 +121,7 @@ def _of_any_instance(leaf: Leaf) -> Reference | None:
 
 
 def _is_null_cluster_id(reference: Reference | None) -> bool:
-    call = reference.declaration if reference and reference.address[0] == "module" else None
+    call = reference.declaration if reference and reference.address.kind == "module" else None
     known = known_module(call) if reference and reference.path == ("cluster_id",) else None
     if call is None or known is None or "cluster_name" not in name_outputs(known):
         return False
@@ -137,7 +136,7 @@ def _always_exists(name: Expression, block: Section) -> bool:
     conditions = filter(None, (condition_of(block, meta) for meta in CONDITIONS))
     tested = {address for condition in conditions for part in behind(condition) for address in addresses_in(part)}
     for reference in reached_from([name]):
-        if reference.address[0] not in ("variable", "local", "terraform") or reference.keys:
+        if reference.address.kind not in ("variable", "local", "terraform") or reference.keys:
             return False
         if reference.address in tested or may_be_blank_when_copied(reference.value):
             return False
@@ -148,11 +147,11 @@ def instance_code(reference: Reference, target: Source) -> str | None:
     """The resource, data source or module instance that a reference reads; of a splat, the first."""
     instance = reference.instance
     if instance is None:
-        return format_address(reference.address)
+        return str(reference.address)
     if instance.is_attribute:
-        return f"{format_address(reference.address)}.{instance.constant}"
+        return f"{reference.address}.{instance.constant}"
     index = instance.expression.code_for(target) if instance.expression else "0" if instance.picks else None
-    return index and f"{format_address(reference.address)}[{index}]"
+    return index and f"{reference.address}[{index}]"
 
 
 def attribute_under_guard(leaf: Leaf, attribute: str, target: Source) -> str | None:
@@ -164,5 +163,5 @@ def attribute_under_guard(leaf: Leaf, attribute: str, target: Source) -> str | N
     code = f"{instance}.{attribute}"
     if reference.instance and reference.instance.picks:
         is_single = leaf.wrappers & {"one", "join"}
-        code = f'join("", {format_address(reference.address)}[*].{attribute})' if is_single else f'try({code}, "")'
+        code = f'join("", {reference.address}[*].{attribute})' if is_single else f'try({code}, "")'
     return rebuild(leaf, code, target, never_null=True, undecoded=True)

@@ -8,6 +8,7 @@ from tfrewrite.aws.cluster_attributes import ClusterAttribute, cluster_attribute
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.aws.cluster_names import CONDITIONS, condition_of, instance_code, is_counted, name_behind, same_cluster
 from tfrewrite.lint.reasons import UNFOLLOWABLE, Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import follow, is_set, live, resolve
 from tfrewrite.terraform.expressions.references import (
@@ -15,7 +16,6 @@ from tfrewrite.terraform.expressions.references import (
     Reference,
     addresses_in,
     expression,
-    format_address,
     references_in,
     uses_instance,
 )
@@ -43,11 +43,11 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
         return None
     leaves = live(follow(_without_each_value(name, block)))
     if any(leaf.stuck for leaf in leaves):
-        return UNFOLLOWABLE.at(f"the name of {format_address(data_source.address)} is part of a cycle")
+        return UNFOLLOWABLE.at(f"the name of {data_source.address} is part of a cycle")
     named = leaves[0].reference if len(leaves) == 1 else None
-    attribute = cluster_attribute_of(leaves[0]) if named and named.address[0] in ("resource", "module") else None
+    attribute = cluster_attribute_of(leaves[0]) if named and named.address.kind in ("resource", "module") else None
     if attribute and attribute.aspect == "former name":
-        return reasons.NOT_A_NAME.at(f"{format_address(data_source.address)} is named by `{attribute.cluster.path[0]}`")
+        return reasons.NOT_A_NAME.at(f"{data_source.address} is named by `{attribute.cluster.path[0]}`")
     if named and attribute and attribute.aspect == "name":
         return _named_owner(data_source, block, named, attribute, target) if _same_account(block, attribute) else None
     return _awaited_owner(data_source, block, name)
@@ -60,10 +60,10 @@ def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> 
         for _, cluster in cluster_attributes_of(reference):
             if same_cluster(name, _name_of(cluster)) and _same_account(block, cluster):
                 if _is_conditional(cluster) or is_counted(block):
-                    return reasons.CONDITIONAL_CLUSTER.at(f"{format_address(reference.address)} creates it")
-                return Owner(format_address(reference.address), False, _parts(reference, cluster))
+                    return reasons.CONDITIONAL_CLUSTER.at(f"{reference.address} creates it")
+                return Owner(str(reference.address), False, _parts(reference, cluster))
     if unreadable := next(filter(_is_unreadable, awaited), None):
-        detail = f"{format_address(data_source.address)} depends on {format_address(unreadable.address)}"
+        detail = f"{data_source.address} depends on {unreadable.address}"
         return reasons.UNREADABLE_MODULE.at(detail)
     return None
 
@@ -71,16 +71,14 @@ def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> 
 def _without_each_value(name: Expression, block: Section) -> Expression:
     """With `for_each` over a whole resource or module, `each.value` is its instance of the same key."""
     collection, own = block.value("for_each"), resolve(name).reference
-    if collection is None or own is None or own.address != ("each", "value"):
+    if collection is None or own is None or own.address != Address.of("each", "value"):
         return name
     whole = resolve(collection).reference
-    if whole is None or whole.instance or whole.keys or whole.address[0] not in ("resource", "module"):
+    if whole is None or whole.instance or whole.keys or whole.address.kind not in ("resource", "module"):
         return name
     rest = "".join(f".{key.constant}" for key in own.keys)
     is_plain = all(key.is_attribute for key in own.keys)
-    return (
-        is_plain and expression(name.module, f"{format_address(whole.address)}[each.key]{rest}", name.source)
-    ) or name
+    return (is_plain and expression(name.module, f"{whole.address}[each.key]{rest}", name.source)) or name
 
 
 def _named_owner(
@@ -93,16 +91,16 @@ def _named_owner(
         same_value(condition_of(block, meta), condition_of(declaration, meta)) for meta in CONDITIONS
     )
     if code and own and index and uses_instance(index):
-        own_index = own.removeprefix(format_address(data_source.address))
+        own_index = own.removeprefix(str(data_source.address))
         code = _INSTANCE_KEY.sub(lambda _: own_index, code) if own_index and _INSTANCE_KEY.search(code) else None
     if code is None:
-        return UNFOLLOWABLE.at(f"the instance of {format_address(named.address)} cannot be written here")
+        return UNFOLLOWABLE.at(f"the instance of {named.address} cannot be written here")
     return Owner(code, together, _parts(named, attribute))
 
 
 def _is_unreadable(reference: Reference) -> bool:
-    is_module = reference.address[0] == "module" and not known_module(reference.declaration)
-    return is_module and reference.value.module.child(reference.address[1]) is None
+    is_module = reference.address.kind == "module" and not known_module(reference.declaration)
+    return is_module and reference.value.module.child(reference.address.name) is None
 
 
 def _parts(owner: Reference, cluster: ClusterAttribute) -> dict[str, str]:
@@ -123,7 +121,7 @@ def _is_given_with(output: ClusterAttribute, known: ClusterAttribute) -> bool:
 
 
 def _name_of(attribute: ClusterAttribute) -> Expression | None:
-    known = known_module(attribute.cluster.declaration) if attribute.cluster.address[0] == "module" else None
+    known = known_module(attribute.cluster.declaration) if attribute.cluster.address.kind == "module" else None
     return name_behind(attribute.cluster._replace(keys=(Key(min(name_outputs(known)) if known else "name"),)))
 
 
@@ -137,7 +135,7 @@ def _blocks_around(attribute: ClusterAttribute) -> list[Section]:
 
 def _is_conditional(attribute: ClusterAttribute) -> bool:
     blocks = _blocks_around(attribute)
-    known = known_module(blocks[0]) if attribute.cluster.address[0] == "module" else None
+    known = known_module(blocks[0]) if attribute.cluster.address.kind == "module" else None
     switches = filter(None, (blocks[0].value(name) for name in known.switches)) if known else ()
     return any(map(is_counted, blocks)) or any(resolve(switch).literal is not True for switch in switches)
 
@@ -145,7 +143,7 @@ def _is_conditional(attribute: ClusterAttribute) -> bool:
 def _same_account(data_source: Section, attribute: ClusterAttribute) -> bool:
     """Whether the data source and the cluster use the same aws configuration and region."""
     creator, *calls = _blocks_around(attribute)
-    is_resource = attribute.cluster.address[0] == "resource"
+    is_resource = attribute.cluster.address.kind == "resource"
     name = provider_of(creator) if is_resource else passed_by(creator, ProviderName("aws"))
     for inner, call in zip([creator, *calls], calls, strict=False):
         if name is None or any(map(is_configured, provider_blocks(inner.module, name.label).get(name, []))):

@@ -5,8 +5,9 @@ from tfrewrite.aws.cluster_modules import known_module
 from tfrewrite.aws.cluster_names import CLUSTER, is_cluster_data_source
 from tfrewrite.aws.reasons import UNREADABLE_MODULE
 from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.following import resolve
-from tfrewrite.terraform.expressions.references import Reference, format_address, references_in
+from tfrewrite.terraform.expressions.references import Reference, references_in
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.provider_users import is_switched_off
 from tfrewrite.terraform.sections import Expression, Section
@@ -20,7 +21,7 @@ def creator_behind(host: Expression) -> str | Risk | None:
     for start in starts:
         references = [each for value in behind(start, into_modules=True) for each in references_in(value)]
         for reference in references:
-            block = reference.declaration if reference.address[0] != "local" else None
+            block = reference.declaration if reference.address.kind != "local" else None
             if block is None or _creates_nothing(block):
                 continue
             if _creates_a_cluster(reference):
@@ -46,14 +47,14 @@ def _target(reference: Reference) -> str:
     """For `-target`: in a child, the call that leads to it, so that the nodes and the access come too."""
     address, module = reference.address, reference.value.module
     while module.call:
-        address, module = ("module", module.call.labels[0]), module.call.module
-    return format_address(address)
+        address, module = Address.of("module", module.call.labels[0]), module.call.module
+    return str(address)
 
 
 def _creates_a_cluster(reference: Reference) -> bool:
-    kind, block = reference.address[0], reference.declaration
+    kind, block = reference.address.kind, reference.declaration
     if kind == "resource":
-        return reference.address[1] in _CLUSTERS
+        return reference.address.type in _CLUSTERS
     if kind != "module" or block is None:
         return False
     if known_module(block):
@@ -63,6 +64,6 @@ def _creates_a_cluster(reference: Reference) -> bool:
 
 
 def _is_unreadable(reference: Reference) -> bool:
-    if reference.address[0] != "module" or known_module(reference.declaration):
+    if reference.address.kind != "module" or known_module(reference.declaration):
         return False
-    return reference.value.module.child(reference.address[1]) is None
+    return reference.value.module.child(reference.address.name) is None

@@ -12,9 +12,10 @@ from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.kubernetes.connections import Connection
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint.reasons import JSON_FILE, SET_ELSEWHERE, UNFOLLOWABLE, Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import Leaf
-from tfrewrite.terraform.expressions.references import Reference, as_reference, format_address, readers, references_in
+from tfrewrite.terraform.expressions.references import Reference, as_reference, readers, references_in
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.mentions import is_named_elsewhere
 from tfrewrite.terraform.sections import Change, Expression, Section
@@ -38,7 +39,9 @@ def direct_read(connection: Connection) -> TokenRead | None:
     if token is None or not isinstance(leaf, Leaf) or leaf.value.module is not connection.module:
         return None
     reference = leaf.reference
-    return TokenRead(connection, token.value, leaf, reference) if reference and reference.address[0] == _DATA else None
+    return (
+        TokenRead(connection, token.value, leaf, reference) if reference and reference.address.kind == _DATA else None
+    )
 
 
 def saved_read(connection: Connection) -> TokenRead | Risk | None:
@@ -52,7 +55,7 @@ def saved_read(connection: Connection) -> TokenRead | Risk | None:
         reference.value.module
         for value in behind(token.value, into_modules=True)
         for reference in references_in(value)
-        if reference.address[:2] == (_DATA, AUTH) and reference.path in ((), ("token",))
+        if reference.address.is_a(_DATA, AUTH) and reference.path in ((), ("token",))
     }
     if not modules:
         return None
@@ -66,13 +69,13 @@ def make_ephemeral(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Chan
     """`all_reads` are all that are to be changed. The data source stays if anything else needs it."""
     block = read.reference.declaration
     if block is None:
-        return UNFOLLOWABLE.at(f"{format_address(read.reference.address)} is not declared here exactly once")
+        return UNFOLLOWABLE.at(f"{read.reference.address} is not declared here exactly once")
     if risk := _obstacle(read, block):
         return risk
     own = _in_place(read, all_reads) or _in_the_provider(read)
     if isinstance(own, Risk):
         return own
-    if block.module.is_declared((_EPHEMERAL, *block.labels)):
+    if block.module.is_declared(Address.of(_EPHEMERAL, *block.labels)):
         return own if _has_equal_ephemeral(block) else UNFOLLOWABLE.at("another ephemeral resource has its name")
     sharing = [each for each in all_reads if each.reference.address == read.reference.address]
     together = [_in_place(each, all_reads) for each in sharing]
@@ -89,7 +92,7 @@ def _obstacle(read: TokenRead, block: Section) -> Risk | None:
     name = block.value("name")
     if name and (given := cluster_attribute_of(Leaf(name))) and given.aspect == "former name":
         return NOT_A_NAME.at(f"the data source is named by `{given.cluster.path[0]}`")
-    if any(each.address == ("self", "id") for each in references_in(block.whole)):
+    if any(each.address == Address.of("self", "id") for each in references_in(block.whole)):
         return UNFOLLOWABLE.at("a postcondition reads `self.id`, which the ephemeral resource lacks")
     return None
 
@@ -115,11 +118,11 @@ def _reaches_only(providers: Sequence[Section], site: Expression) -> bool:
         if any(setting.holds(place) for setting in settings):
             continue
         holder = next((name for name, all_ in module.locals.items() if any(it.value.holds(place) for it in all_)), None)
-        if holder is None or is_named_elsewhere(module, ("local", holder), place.source):
+        if holder is None or is_named_elsewhere(module, Address.of("local", holder), place.source):
             return False
         if holder not in seen:
             seen.add(holder)
-            reached += [reader.value for reader in readers(module, ("local", holder))]
+            reached += [reader.value for reader in readers(module, Address.of("local", holder))]
     return True
 
 
@@ -128,12 +131,12 @@ def _in_the_provider(read: TokenRead) -> list[Change] | Risk:
     code = None if read.connection.section.route else attribute_under_guard(read.leaf, "token", read.value.source)
     if code is None:
         return UNFOLLOWABLE.at("the token is in a local whose other readers may refuse an ephemeral value")
-    old, new = (format_address((kind, *read.reference.address[1:])) for kind in (_DATA, _EPHEMERAL))
+    old, new = (str(Address.of(kind, *read.reference.address.labels)) for kind in (_DATA, _EPHEMERAL))
     return read.value.replace(re.sub(rf"\b{re.escape(old)}(?![\w-])", new, code))
 
 
 def _has_other_readers(block: Section, sharing: Sequence[TokenRead]) -> bool:
-    module, address, source = block.module, (_DATA, *block.labels), block.whole.source
+    module, address, source = block.module, Address.of(_DATA, *block.labels), block.whole.source
     sites = {each.leaf.value for each in sharing}
     if not sites.issuperset(reader.value for reader in readers(module, address)):
         return True
@@ -151,7 +154,7 @@ def _is_linked(block: Expression) -> bool:
 
 
 def _has_equal_ephemeral(block: Section) -> bool:
-    twin = block.module.declaration((_EPHEMERAL, *block.labels))
+    twin = block.module.declaration(Address.of(_EPHEMERAL, *block.labels))
     if twin is None or twin.names() != block.names():
         return False
     return all(

@@ -25,7 +25,7 @@ def separate_region(region: Expression) -> str | None:
     if any(part.has_terragrunt_part or part.source.name.endswith(".hcl") for part in parts):
         texts += _terragrunt_texts(region.module)
     texts += data_files_named_in("\n".join(texts), region.module)
-    if any(address[0] == "variable" for part in parts for address in addresses_in(part)):
+    if any(address.kind == "variable" for part in parts for address in addresses_in(part)):
         texts += _texts_of_the_run(region.module)
     return next((match[0] for text in texts if (match := _SEPARATE.search(text))), None)
 

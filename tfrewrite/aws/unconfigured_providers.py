@@ -85,8 +85,8 @@ def _aims_at_eks(connection: Connection) -> bool:
     if connection.exec and (runs_get_token(connection.exec) or connection.exec.program == "aws-iam-authenticator"):
         return True
     return any(
-        reference.address[1] in (CLUSTER, AUTH)
-        or (reference.address[0] == "module" and known_module(reference.declaration))
+        reference.address.type in (CLUSTER, AUTH)
+        or (reference.address.kind == "module" and known_module(reference.declaration))
         for reference in reached_from(connection.section.expressions())
     )
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.aws.cluster_names import is_connection_data_source
+from tfrewrite.terraform.addresses import OBJECTS, Address
 from tfrewrite.terraform.dependency_graph import (
-    OBJECTS,
     Vertex,
     closes_a_cycle,
     dependencies_of,
@@ -18,8 +18,7 @@ from tfrewrite.terraform.dependency_graph import (
     vertex_of_block,
     vertices_read,
 )
-from tfrewrite.terraform.expressions.references import expression, format_address, references_in
-from tfrewrite.terraform.module import Address
+from tfrewrite.terraform.expressions.references import expression, references_in
 from tfrewrite.terraform.providers import ProviderName, passed_by, provider_of
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
@@ -62,14 +61,14 @@ def _waits_from(pending: list[Vertex], without: Sequence[Expression], transitive
         if vertex in seen:
             continue
         seen.add(vertex)
-        if vertex.address[0] == "provider" and not transitively:
+        if vertex.address.kind == "provider" and not transitively:
             waits |= _waits_of_provider(vertex)
             continue
         if known := _of_cluster_module(vertex, without):
             own, behind = known
         else:
             own = _own_waits(vertex)
-            is_seen_through = transitively or not _stands_for_itself(vertex.address)
+            is_seen_through = transitively or not _stands_for_itself(vertex)
             behind = dependencies_of(vertex, without) if is_seen_through else []
         waits.update((*path_to(vertex.module), *wait) for wait in own)
         pending += behind
@@ -92,38 +91,38 @@ def _uncovered(waits: set[Wait], cover: set[Wait]) -> set[Wait]:
     return {wait for wait in waits if not any(wait[:size] in cover for size in range(1, len(wait) + 1))}
 
 
-def _stands_for_itself(address: Address) -> bool:
-    is_whole_child = address[0] == "module" and len(address) == 2
-    return is_whole_child or (address[0] in OBJECTS and not is_connection_data_source(address))
+def _stands_for_itself(vertex: Vertex) -> bool:
+    address = vertex.address
+    return vertex.is_whole_child or (address.kind in OBJECTS and not is_connection_data_source(address))
 
 
 def _own_waits(vertex: Vertex) -> list[Wait]:
-    module, address = vertex
-    if address[0] == "variable":
-        passed = [value for call in module.callers if (value := call.value(address[1]))]
-        return [(format_address(address),)] if not module.call and any(map(references_in, passed)) else []
-    if address[0] == "module":
-        child = module.child(address[1]) if len(address) == 3 else None
-        is_readable = child and child.is_declared(("output", address[2]))
-        return [] if is_readable else [(format_address(address[:2]), *address[2:])]
-    if address[0] not in OBJECTS or not module.is_declared(address):
+    module, address, output = vertex
+    if address.kind == "variable":
+        passed = [value for call in module.callers if (value := call.value(address.name))]
+        return [(str(address),)] if not module.call and any(map(references_in, passed)) else []
+    if address.kind == "module":
+        child = module.child(address.name) if output else None
+        is_readable = child and output and child.is_declared(Address.of("output", output))
+        return [] if is_readable else [(str(address), *filter(None, [output]))]
+    if address.kind not in OBJECTS or not module.is_declared(address):
         return []
-    if _stands_for_itself(address):
-        return [(format_address(address),)]
+    if _stands_for_itself(vertex):
+        return [(str(address),)]
     block = module.declaration(address)
     awaited = references_in(depends_on) if block and (depends_on := block.value("depends_on")) else []
     # Naming a variable there has one purpose, whoever the caller is.
-    return [(format_address(each.address),) for each in awaited if each.address[0] == "variable"]
+    return [(str(each.address),) for each in awaited if each.address.kind == "variable"]
 
 
 def _of_cluster_module(vertex: Vertex, without: Sequence[Expression]) -> tuple[list[Wait], list[Vertex]] | None:
     """What an output of a public cluster module itself waits for, and what else it depends on."""
-    module, (kind, *labels) = vertex
-    call = module.declaration((kind, labels[0])) if kind == "module" and len(labels) == 2 else None
+    module, address, output = vertex
+    call = module.declaration(address) if output else None
     known = known_module(call)
-    if call is None or known is None:
+    if call is None or known is None or output is None:
         return None
-    name, output, start = f"module.{labels[0]}", labels[1], Vertex(module, ("call", labels[0]))
+    name, start = str(address), Vertex(module, Address.of("call", address.name))
     if output not in (known.endpoint, known.ca, *name_outputs(known)):
         return [(name, output)], [start]
     # The version may be open, so each possible generation has a wait of its own.

@@ -7,7 +7,7 @@ from tfrewrite.aws.cluster_modules import known_module
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import follow, live, resolve
-from tfrewrite.terraform.expressions.references import Reference, format_address, references_in
+from tfrewrite.terraform.expressions.references import Reference, references_in
 from tfrewrite.terraform.expressions.variables import behind, default_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import is_switched_off
@@ -24,14 +24,14 @@ def writer_of(paths: Expression) -> str | None:
     """The address of the resource or module that writes one of these files."""
     for value in behind(paths, into_modules=True):
         if reference := next(filter(_names_its_file, references_in(value)), None):
-            return format_address(reference.address)
+            return str(reference.address)
     return next(filter(None, (_writer_by_path(paths.module, path) for path in _each_path(paths))), None)
 
 
 def _names_its_file(reference: Reference) -> bool:
-    if reference.address[0] == "resource":
-        return reference.address[1] in _FILES and reference.path[-1:] == ("filename",)
-    return reference.address[0] == "module" and reference.path == (_kubeconfig_output(reference.declaration),)
+    if reference.address.kind == "resource":
+        return reference.address.type in _FILES and reference.path[-1:] == ("filename",)
+    return reference.address.kind == "module" and reference.path == (_kubeconfig_output(reference.declaration),)
 
 
 def _kubeconfig_output(call: Section | None) -> str:
@@ -62,13 +62,13 @@ def _each_path(paths: Expression) -> list[Expression]:
 
 def _writer_by_path(module: Module, path: Expression) -> str | None:
     for address in module.addresses("resource"):
-        is_candidate = address[1:2] and address[1] in (*_FILES, "null_resource", "terraform_data")
+        is_candidate = address.type in (*_FILES, "null_resource", "terraform_data")
         block = module.declaration(address) if is_candidate else None
         if block and not is_switched_off(block) and (_is_file_at(block, path) or _updates_kubeconfig(block, path)):
-            return format_address(address)
+            return str(address)
     if posixpath.basename(_normalised(path)).startswith("kubeconfig_"):
         return next(
-            (format_address(it) for it in module.addresses("module") if _kubeconfig_output(module.declaration(it))),
+            (str(it) for it in module.addresses("module") if _kubeconfig_output(module.declaration(it))),
             None,
         )
     return None

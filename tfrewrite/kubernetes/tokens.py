@@ -11,7 +11,7 @@ from tfrewrite.kubernetes.connections import CA, HOST, Connection
 from tfrewrite.kubernetes.reasons import CALLER_TOKEN, CHILD_TOKEN, HELM_2_SYNTAX, NO_EXEC, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
-from tfrewrite.terraform.expressions.references import Reference, format_address, reached_from
+from tfrewrite.terraform.expressions.references import Reference, reached_from
 from tfrewrite.terraform.expressions.variables import may_be_blank, possible_leaves
 from tfrewrite.terraform.sections import Change, Expression, Setting, changes
 from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
@@ -47,17 +47,17 @@ class Token(NamedTuple):
         for reference in _reached_through_children(starts):
             if _is_token_of(reference, data_source):
                 if reference.value.module is self.value.module:
-                    return UNFOLLOWABLE.at(f"the token is computed from {format_address(reference.address)}")
-                return CHILD_TOKEN.at(f"it leads to {format_address(reference.address)}")
+                    return UNFOLLOWABLE.at(f"the token is computed from {reference.address}")
+                return CHILD_TOKEN.at(f"it leads to {reference.address}")
         return self._passed_by_a_caller(data_source)
 
     def _passed_by_a_caller(self, data_source: str) -> Risk | None:
         for leaf in _leaves_across_units(self.value):
-            direct = leaf.reference if leaf.reference and leaf.reference.address[0] != "module" else None
+            direct = leaf.reference if leaf.reference and leaf.reference.address.kind != "module" else None
             for reference in [direct] if direct else _reached_through_children([leaf]):
                 if _is_token_of(reference, data_source):
                     file = name_from(self.value.module, reference.value.source.path)
-                    return CALLER_TOKEN.at(f"it comes from {format_address(reference.address)} in {file}")
+                    return CALLER_TOKEN.at(f"it comes from {reference.address} in {file}")
         return None
 
 
@@ -134,12 +134,12 @@ def _leaves_across_units(token: Expression) -> list[Leaf]:
 
 
 def _is_token_of(reference: Reference, data_source: str) -> bool:
-    return reference.address[1:2] == (data_source,) and reference.path[-1:] not in (("name",), ("id",))
+    return reference.address.type == data_source and reference.path[-1:] not in (("name",), ("id",))
 
 
 def _reads(leaf: Leaf, data_source: str, attribute: str) -> bool:
     reference = leaf.reference
-    if reference is None or reference.address[:2] not in (("data", data_source), ("ephemeral", data_source)):
+    if reference is None or reference.address.type != data_source or reference.address.kind == "resource":
         return False
     return reference.path == (attribute,) and "base64decode" not in leaf.wrappers
 
@@ -152,11 +152,11 @@ def _reached_through_children(starts: list[Leaf]) -> Iterator[Reference]:
         value = pending.pop()
         references = list(reached_from([value]))
         yield from references
-        local_values = (it.value.module.local(it.address[1]) for it in references if it.address[0] == "local")
+        local_values = (it.value.module.local(it.address.name) for it in references if it.address.kind == "local")
         words.update(word for each in filter(None, [value, *local_values]) for word in _WORD.findall(each.text))
-        for call in (reference for reference in references if reference.address[0] == "module"):
+        for call in (reference for reference in references if reference.address.kind == "module"):
             named = [call.path[0]] if call.keys and isinstance(call.path[0], str) else sorted(words)
-            outputs = filter(None, (call.value.module.output_of(call.address[1], name) for name in named))
+            outputs = filter(None, (call.value.module.output_of(call.address.name, name) for name in named))
             new = [output for output in outputs if output not in seen]
             seen.update(new)
             pending += new

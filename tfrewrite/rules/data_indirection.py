@@ -29,7 +29,7 @@ from tfrewrite.lint.rule import Context, Explanation, Rule
 from tfrewrite.rules import static_token
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.expressions.rebuilding import rebuild, replace_leaf
-from tfrewrite.terraform.expressions.references import Reference, format_address, reached_from
+from tfrewrite.terraform.expressions.references import Reference, reached_from
 from tfrewrite.terraform.sections import Change, Expression, Section
 
 TOKEN_STAYS = Reason(
@@ -79,7 +79,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _finding(connection: Connection, read: Read, fix: Fix) -> Finding:
-    message = _MESSAGE.format(format_address(read.data_source.address))
+    message = _MESSAGE.format(str(read.data_source.address))
     if connection.exec and read.attribute == "args":
         remedy = "Give exec the cluster's name by an expression that stays known."
         return finding_on(connection, connection.exec.section.place("args"), message, remedy, fix)
@@ -144,7 +144,7 @@ def _direct(read: Read, connection: Connection) -> Direct | Risk:
     if isinstance(owner, Risk):
         return owner
     if leaf is None or block is None or data_source.path != _PATHS[attribute]:
-        return UNFOLLOWABLE.at(f"`{attribute}` is computed from {format_address(data_source.address)}")
+        return UNFOLLOWABLE.at(f"`{attribute}` is computed from {data_source.address}")
     if len(live(follow(value))) > 1:
         return LIVE_BRANCH.at(f"`{attribute}` may come from elsewhere")
     if attribute == "args":
@@ -163,7 +163,7 @@ def _from_owner(read: Read, leaf: Leaf, block: Section, owner: Owner, connection
         return DEPENDENCY_CYCLE.at(code)
     if is_counted(block) and leaf.wrappers & _COVER_FOR_NO_INSTANCE:
         if not owner.exists_together:
-            return reasons.CONDITIONAL_CLUSTER.at(f"{format_address(read.data_source.address)} has a count of its own")
+            return reasons.CONDITIONAL_CLUSTER.at(f"{read.data_source.address} has a count of its own")
         if read.data_source.instance and read.data_source.instance.picks:
             code = f"try({code}, null)" if "one" in leaf.wrappers else f'try({code}, "")'
     edits = replace_leaf(leaf, code, undecoded=undecoded)

@@ -80,7 +80,9 @@ def _blocks(module: Module) -> Iterator[tuple[str, Section]]:
             if merged := module.declaration(address):
                 yield block_type, merged
             else:
-                yield from ((block_type, it) for it in module.blocks(*address[:2]) if it.labels == address[1:])
+                yield from (
+                    (block_type, it) for it in module.blocks(address.kind, address.type) if it.labels == address.labels
+                )
 
 
 def _of_type(block: Section, block_type: str, target: Release | None) -> Iterator[Finding]:

@@ -43,7 +43,7 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.terraform.expressions.following import Leaf
-from tfrewrite.terraform.expressions.references import Reference, expression, format_address
+from tfrewrite.terraform.expressions.references import Reference, expression
 from tfrewrite.terraform.sections import Expression
 
 EPHEMERAL_TOKEN = Reason(
@@ -140,14 +140,14 @@ def _from_child(connection: Connection, token: Token, child: ChildToken) -> Fix:
 
 def _with_common_risks(fix: Fix, connection: Connection, auth: Reference, identity: Identity) -> Fix:
     risks, block = [*identity.risks, *_exec_risks(connection), *fix.risks], auth.declaration
-    if auth.address[0] == "ephemeral":
+    if auth.address.kind == "ephemeral":
         risks.append(EPHEMERAL_TOKEN.at())
     if lacks_part_of(identity, identity_of_cluster(connection, connection.section.whole.source)):
         risks.append(OTHER_CONFIGURATION.at())
     if block is None and auth.value.module.is_declared(auth.address):
-        risks.append(UNFOLLOWABLE.at(f"{format_address(auth.address)} is declared twice"))
+        risks.append(UNFOLLOWABLE.at(f"{auth.address} is declared twice"))
     if block and (name := block.value("name")) and null_cluster_ids(name):
-        risks.append(reasons.NOT_A_NAME.at(f"{format_address(auth.address)} is named by `cluster_id`"))
+        risks.append(reasons.NOT_A_NAME.at(f"{auth.address} is named by `cluster_id`"))
     return Fix(fix.changes, risks)
 
 

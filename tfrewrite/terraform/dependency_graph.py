@@ -5,9 +5,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
+from tfrewrite.terraform.addresses import OBJECTS, Address
 from tfrewrite.terraform.expressions.references import Reference, references_in
 from tfrewrite.terraform.files import InputError
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import (
     ProviderName,
     is_configured,
@@ -19,27 +20,29 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.sections import Expression, Section
 
-OBJECTS = ("resource", "data", "ephemeral")
-
 _OF_THE_CALL = ("depends_on", "count", "for_each", "lifecycle")
 
 
 class Vertex(NamedTuple):
-    """Besides what a module declares, an address can be:
+    """Besides what a module declares, an address can be of two kinds that are named after a child:
 
-    - ("module", name): all of a child; ("module", name, output): one of its outputs;
-    - ("call", name): what decides when a child starts, and how many there are;
-    - ("inputs", name): all that a child which cannot be read may depend on;
-    - ("provider", label) or ("provider", label, alias): a provider configuration.
+    - "call": what decides when it starts, and how many instances it has;
+    - "inputs": all that it may depend on, if it cannot be read.
     """
 
     module: Module
     address: Address
+    output: str | None = None
+    """For a child, the one output that is meant."""
+
+    @property
+    def is_whole_child(self) -> bool:
+        return self.address.kind == "module" and self.output is None
 
     @property
     def key(self) -> Hashable:
         """The same in a later version of the module."""
-        return self.module.directory, path_to(self.module), self.address
+        return self.module.directory, path_to(self.module), self.address, self.output
 
 
 def path_to(module: Module) -> tuple[str, ...]:
@@ -55,7 +58,7 @@ def vertices_read(values: Iterable[Expression], without: Sequence[Expression] = 
 
 def vertex_of_block(block: Section, block_type: str) -> Vertex:
     alias = block.literal("alias") if block_type == "provider" else None
-    return Vertex(block.module, (block_type, *block.labels, *filter(None, [alias])))
+    return Vertex(block.module, Address.of(block_type, *block.labels, *filter(None, [alias])))
 
 
 def dependencies_of(vertex: Vertex, without: Sequence[Expression] = ()) -> list[Vertex]:
@@ -70,16 +73,16 @@ def dependencies_of(vertex: Vertex, without: Sequence[Expression] = ()) -> list[
 
 
 def _dependencies_of(vertex: Vertex, without: Sequence[Expression]) -> list[Vertex]:
-    module, (kind, *labels) = vertex
+    module, kind, name = vertex.module, vertex.address.kind, vertex.address.name
     if kind == "local":
-        return vertices_read(filter(None, [module.local(labels[0])]), without)
+        return vertices_read(filter(None, [module.local(name)]), without)
     if kind == "variable":
-        passed = module.call.value(labels[0]) if module.call else None
+        passed = module.call.value(name) if module.call else None
         return vertices_read(filter(None, [passed]), without)
     if kind in ("module", "call"):
         return _of_child(vertex, without)
     if kind == "provider":
-        return _of_provider(module, ProviderName(*labels))
+        return _of_provider(module, ProviderName(vertex.address.type, name or None))
     block = module.declaration(vertex.address) if kind in (*OBJECTS, "output") else None
     if block is None:
         return []
@@ -108,14 +111,14 @@ def closes_a_cycle(before: Vertex, after: Vertex, added: Iterable[Vertex]) -> bo
 def _vertex_of(reference: Reference) -> Vertex:
     module, address, instance = reference.value.module, reference.address, reference.instance
     # Terraform narrows a reference to one output only through a constant index.
-    if address[0] == "module" and reference.keys and not (instance and instance.constant is None):
-        return Vertex(module, (*address, str(reference.path[0])))
+    if address.kind == "module" and reference.keys and not (instance and instance.constant is None):
+        return Vertex(module, address, str(reference.path[0]))
     return Vertex(module, address)
 
 
 def _of_child(vertex: Vertex, without: Sequence[Expression]) -> list[Vertex]:
-    module, (kind, name, *output) = vertex
-    call = module.declaration(("module", name))
+    module, kind, name, output = vertex.module, vertex.address.kind, vertex.address.name, vertex.output
+    call = module.declaration(Address.of("module", name))
     if call is None:
         return []
     if kind == "call":
@@ -124,7 +127,7 @@ def _of_child(vertex: Vertex, without: Sequence[Expression]) -> list[Vertex]:
     if not output:
         return vertices_read(_arguments(call), without)
     child = module.child(name)
-    return [Vertex(module, ("call", name)), *([Vertex(child, ("output", *output))] if child else [])]
+    return [Vertex(module, Address.of("call", name)), *([Vertex(child, Address.of("output", output))] if child else [])]
 
 
 def _arguments(call: Section) -> list[Expression]:
@@ -133,19 +136,19 @@ def _arguments(call: Section) -> list[Expression]:
 
 def _possible_dependencies_of(vertex: Vertex) -> list[Vertex]:
     """Also what callers pass, and whatever a child that cannot be read may use."""
-    module, (kind, *labels) = vertex
+    module, kind, name = vertex.module, vertex.address.kind, vertex.address.name
     found = dependencies_of(vertex)
     if kind == "variable" and not module.call:
-        found += vertices_read(filter(None, (call.value(labels[0]) for call in module.callers)))
+        found += vertices_read(filter(None, (call.value(name) for call in module.callers)))
     elif kind in ("module", "inputs"):
         found += _inside_child(vertex)
     if module.call:
-        found.append(Vertex(module.call.module, ("call", module.call.labels[0])))
+        found.append(Vertex(module.call.module, Address.of("call", module.call.labels[0])))
     return found
 
 
 def provider_vertex(module: Module, name: ProviderName) -> Vertex:
-    return Vertex(module, ("provider", *filter(None, name)))
+    return Vertex(module, Address.of("provider", *filter(None, name)))
 
 
 def _of_provider(module: Module, name: ProviderName) -> list[Vertex]:
@@ -161,14 +164,14 @@ def _of_provider(module: Module, name: ProviderName) -> list[Vertex]:
 
 
 def _inside_child(vertex: Vertex) -> list[Vertex]:
-    module, (kind, name, *output) = vertex
-    call, child = module.declaration(("module", name)), module.child(name)
+    module, kind, name, output = vertex.module, vertex.address.kind, vertex.address.name, vertex.output
+    call, child = module.declaration(Address.of("module", name)), module.child(name)
     if call is None:
         return []
     if kind == "inputs":
         return vertices_read(_arguments(call)) + _providers_given_to(call)
     if child is None:
-        return [Vertex(module, ("inputs", name))]
+        return [Vertex(module, Address.of("inputs", name))]
     kinds = () if output else (*OBJECTS, "module", "output")
     return [Vertex(child, address) for each in kinds for address in child.addresses(each)]
 
@@ -189,8 +192,7 @@ def _entries(mapping: Expression) -> list[nodes.Attribute]:
 
 
 def _is_no_resource(vertex: Vertex) -> bool:
-    is_whole_child = vertex.address[0] == "module" and len(vertex.address) == 2
-    return vertex.address[0] not in ("resource", "inputs", "variable") and not is_whole_child
+    return vertex.address.kind not in ("resource", "inputs", "variable") and not vertex.is_whole_child
 
 
 def _reach(starts: Iterable[Vertex], goes_on: Callable[[Vertex], bool]) -> Iterator[Vertex]:

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import TESTS
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
 
 
 def is_named_elsewhere(module: Module, address: Address, declared_in: Source) -> bool:
     """Whether a test, a pipeline's template or something that Terragrunt adds may name it."""
-    name = ".".join(address[-2:])
+    name = ".".join(address.labels if address.type else (address.kind, address.name))
     texts = [*texts_of_tests(module), *module.pipeline_templates.values()]
     # Without the module's own files, its readers cannot be seen.
     around = module.terragrunt

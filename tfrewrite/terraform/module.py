@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.module_sources import literal_source
 from tfrewrite.terraform.sections import Expression, Layer, Section, Setting
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-Address = tuple[str, ...]
-"""A block's type and labels, such as ("data", "aws_vpc", "main"); ("local", name) for a local."""
+_Places = list[tuple[Source, Header]]
 
 MAX_CALL_DEPTH = 30
 
@@ -67,7 +67,7 @@ class Module:
         """What `as_reference` has found, which is asked too often for `remember`."""
         self._memo: dict[Hashable, Any] = {}
         self._declarations: dict[Address, Section | None] = {}
-        self._indexes: dict[Address, dict[Address, list[tuple[Source, Header]]]] = {}
+        self._indexes: dict[tuple[str, ...], dict[Address, _Places]] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """A module never changes, so anything worked out about it can be kept with it."""
@@ -78,9 +78,7 @@ class Module:
 
     def blocks(self, *words: str) -> list[Section]:
         """Each top-level block of a type, or of a type and first label, with no overrides merged."""
-        return [
-            self._section([place], address[1:]) for address, places in self._index(words).items() for place in places
-        ]
+        return [self._section([place]) for places in self._index(words).values() for place in places]
 
     def headers(self, block_type: str) -> list[tuple[Source, Header]]:
         """Where the blocks of a type are, without parsing them."""
@@ -88,15 +86,13 @@ class Module:
 
     def places_of(self, address: Address) -> list[Expression]:
         """Each block, or attribute of a `locals` block, that declares this address; overrides included."""
-        if address[0] == "local":
-            return [setting.value.at(setting.attribute) for setting in self.locals.get(address[1], ())]
-        return [
-            Expression(source.item(header), source, self)
-            for source, header in self._index(address[:-1]).get(address, ())
-        ]
+        if address.kind == "local":
+            return [setting.value.at(setting.attribute) for setting in self.locals.get(address.name, ())]
+        return [Expression(source.item(header), source, self) for source, header in self._places(address)]
 
     def addresses(self, *words: str) -> list[Address]:
-        return list(self._index(words))
+        """Of the blocks of a type, or of a type and first label. One that lacks a label has none."""
+        return [address for address in self._index(words) if address.name or address.kind == "provider"]
 
     def declaration(self, address: Address) -> Section | None:
         """None if it is not declared, or is declared twice."""
@@ -105,16 +101,14 @@ class Module:
         return self._declarations[address]
 
     def has_for_each(self, address: Address) -> bool:
-        may_have = any(
-            source.mentions("for_each", header) for source, header in self._index(address[:-1]).get(address, ())
-        )
+        may_have = any(source.mentions("for_each", header) for source, header in self._places(address))
         block = self.declaration(address) if may_have else None
         return block is not None and block.value("for_each") is not None
 
     def is_declared(self, address: Address) -> bool:
-        if address[0] == "local":
-            return address[1] in self.locals
-        return address in self._index(address[:-1])
+        if address.kind == "local":
+            return address.name in self.locals
+        return bool(self._places(address))
 
     def local(self, name: str) -> Expression | None:
         settings = self.locals.get(name, [])
@@ -168,7 +162,7 @@ class Module:
         """The instance that a `module` block makes, if its source can be read and does not call itself."""
 
         def load() -> Module | None:
-            call = self.declaration(("module", name))
+            call = self.declaration(Address.of("module", name))
             child = self.workspace.called_by(call) if call else None
             above, module = [self.directory], self
             while module.call:
@@ -180,7 +174,7 @@ class Module:
 
     def output_of(self, call: str, name: str) -> Expression | None:
         child = self.child(call)
-        output = child.declaration(("output", name)) if child else None
+        output = child.declaration(Address.of("output", name)) if child else None
         return output.value("value") if output else None
 
     @cached_property
@@ -202,23 +196,27 @@ class Module:
 
         return self.remember(suffixes, load)
 
-    def _index(self, words: Address) -> dict[Address, list[tuple[Source, Header]]]:
+    def _places(self, address: Address) -> _Places:
+        return self._index((address.kind, address.type) if address.type else (address.kind,)).get(address, [])
+
+    def _index(self, words: tuple[str, ...]) -> dict[Address, _Places]:
         found = self._indexes.get(words)
         if found is None:
             found = self._indexes[words] = {}
             for source in self.sources:
                 for header in source.headers_of(*words):
-                    found.setdefault(header.words, []).append((source, header))
+                    found.setdefault(Address.of(*header.words), []).append((source, header))
         return found
 
     def _merge(self, address: Address) -> Section | None:
         # A block that lacks its labels declares nothing.
-        places = self._index(address[:-1]).get(address) if len(address) > 1 else None
+        places = self._places(address) if address.labels else None
         if not places or sum(not source.is_override for source, _ in places) > 1:
             return None
-        return self._section(places, address[1:])
+        return self._section(places)
 
-    def _section(self, places: list[tuple[Source, Header]], labels: Address) -> Section:
+    def _section(self, places: _Places) -> Section:
+        labels = places[0][1].words[1:]
         blocks = [(source, source.item(header)) for source, header in places]
         return Section(
             self, tuple(Layer(s, block, block.body) for s, block in blocks if isinstance(block, Block)), labels

@@ -28,20 +28,20 @@ def users_of(module: Module, type_prefix: str) -> list[ProviderUser]:
 
 def _users(module: Module, type_prefix: str) -> Iterator[ProviderUser]:
     for address in module.addresses("resource"):
-        block = module.declaration(address) if len(address) == 3 and address[1].startswith(type_prefix) else None
+        block = module.declaration(address) if address.type.startswith(type_prefix) else None
         if block and not is_switched_off(block):
-            yield ProviderUser(provider_of(block), block, ".".join(address[1:]))
+            yield ProviderUser(provider_of(block), block, str(address))
     if not _may_be_below(module, type_prefix):
         return
     for address in module.addresses("module"):
-        call, child = module.declaration(address), module.child(address[-1])
+        call, child = module.declaration(address), module.child(address.name)
         if call is None or child is None or is_switched_off(call):
             continue
         # One user for each configuration is enough, and keeps a deep tree of calls from multiplying them.
         for user in {it.provider: it for it in reversed(users_of(child, type_prefix))}.values():
             passed = None if configures(child, user.provider) else passed_by(call, user.provider)
             if passed:
-                yield ProviderUser(passed, call, f"module.{address[-1]}.{user.address}")
+                yield ProviderUser(passed, call, f"module.{address.name}.{user.address}")
 
 
 def _may_be_below(module: Module, word: str) -> bool:

@@ -46,7 +46,9 @@ def provider_blocks(module: Module, label: str) -> dict[ProviderName, list[Secti
 
 
 def provider_labels(module: Module) -> list[str]:
-    return list(dict.fromkeys(address[1] for address in module.addresses("provider") if len(address) == 2))
+    return list(
+        dict.fromkeys(address.type for address in module.addresses("provider") if address.type and not address.name)
+    )
 
 
 def is_configured(block: Section) -> bool:

@@ -16,18 +16,21 @@ from tfrewrite.hcl.lexer import COMMENT, REPEATED
 from tfrewrite.hcl.nodes import Block
 from tfrewrite.hcl.outline import Header
 from tfrewrite.hcl.parser import parse
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import CACHED_FILE_BYTES, InputError
-from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.source import Source
 
 _COMMENT = re.compile(COMMENT)
 _ENDS_ITS_LINE = re.compile(rf"(?:[ \t]|{COMMENT}{REPEATED}(?:\r?\n|\Z)")
 
+Words = tuple[str, ...]
+"""A block's type and labels; or an attribute's name and "="."""
+
 
 class Item(NamedTuple):
     """A top-level block or attribute."""
 
-    words: Address
+    words: Words
     code: str
     raw: str
     """How the file spells `code`, offset for offset."""
@@ -56,7 +59,9 @@ class Inventory(NamedTuple):
         return comments
 
     def declared(self) -> set[Address]:
-        return {address for it in self.items for address in (it.words, *(("local", name) for name in it.locals))}
+        return {Address.of(*it.words) for it in self.items} | {
+            Address.of("local", name) for it in self.items for name in it.locals
+        }
 
 
 def inventories_of(path: str, text: str) -> list[Inventory]:
@@ -74,7 +79,7 @@ def _take(text: str, has_templates: bool) -> list[Inventory]:
 
 
 def _take_one(source: Source) -> Inventory:
-    items, gaps, attributes = list[Item](), list[str](), set[Address]()
+    items, gaps, attributes = list[Item](), list[str](), set[Words]()
     text, raw, at = source.text, source.raw, source.start
     for header in source.headers:
         words, start, end = header

@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator
 
 from tfrewrite.engine.fix.verification import VerificationError
 from tfrewrite.hcl.nodes import Block
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.dependency_graph import Vertex, closes_a_cycle, vertex_of_block, vertices_read
-from tfrewrite.terraform.expressions.references import format_address, readers
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.expressions.references import readers
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Layer, Section
 
 _DECLARED = ("local", "variable", "data", "ephemeral", "module")
@@ -22,8 +23,8 @@ def verify_meaning(before: list[Module], after: list[Module], changed: Collectio
             path, earlier = block.whole.source.path, Vertex(old, vertex.address)
             added = [each for each in vertices_read([block.whole]) if each.address != vertex.address]
             if undeclared := next((each for each in added if _is_newly_undeclared(each.address, old, new)), None):
-                raise VerificationError(f"{format_address(undeclared.address)} would be read and not declared", path)
-            if vertex.address[0] == "provider" and closes_a_cycle(earlier, vertex, added):
+                raise VerificationError(f"{undeclared.address} would be read and not declared", path)
+            if vertex.address.kind == "provider" and closes_a_cycle(earlier, vertex, added):
                 raise VerificationError(f"{block.address} would be part of a dependency cycle", path)
 
 
@@ -39,5 +40,4 @@ def _changed_blocks(old: Module, new: Module, changed: Collection[str]) -> Itera
 
 def _is_newly_undeclared(address: Address, old: Module, new: Module) -> bool:
     """A pasted snippet reads much that it does not declare, and a fix may copy that."""
-    address = address[:2] if address[0] == "module" else address
-    return address[0] in _DECLARED and not new.is_declared(address) and not readers(old, address)
+    return address.kind in _DECLARED and not new.is_declared(address) and not readers(old, address)

@@ -17,9 +17,8 @@ from tfrewrite.engine.fix.verification import VerificationError
 from tfrewrite.engine.jobs import Job
 from tfrewrite.hcl.edit.edits import Edit, Shift, overlap
 from tfrewrite.lint.finding import Finding
-from tfrewrite.terraform.expressions.references import format_address
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import InputError
-from tfrewrite.terraform.module import Address
 from tfrewrite.terraform.sections import Change, Expression
 from tfrewrite.terraform.workspace import Workspace
 
@@ -159,9 +158,7 @@ class Planner:
     def _note_comments(self, removals: dict[Expression, Address]) -> None:
         for place, address in removals.items():
             if place.source.writer.has_comments(place.node):
-                self.deleted_with_comments.append(
-                    (place.source.path, start_of_comments(place), format_address(address))
-                )
+                self.deleted_with_comments.append((place.source.path, start_of_comments(place), str(address)))
 
     def _require_valid(self, changes: list[Change]) -> None:
         """A file is parsed in full before it is changed."""

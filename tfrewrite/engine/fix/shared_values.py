@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import SHARED_LOCAL, VARIABLE_DEFAULT, Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.references import Reference, readers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Change
@@ -27,7 +28,9 @@ def risk_of_reach(change: Change, view: Module, wants_it: Callable[[Source, int]
             return SHARED_LOCAL.at(f"`{' '.join(header.words)}` reads it")
         for local in (local for local in block.body.attributes() if _meets(local, start, end)):
             reading = (
-                each.value for each in readers(view, ("local", str(local.name))) if _reaches(each, local, start, end)
+                each.value
+                for each in readers(view, Address.of("local", str(local.name)))
+                if _reaches(each, local, start, end)
             )
             pending += [(value.source, value.node.start, value.node.end) for value in reading]
     return None

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable
 from tfrewrite.hcl.nodes import Node
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.rule import Rules
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.references import addresses_reached, readers
 from tfrewrite.terraform.mentions import is_named_elsewhere
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Origin, Source
@@ -22,7 +23,7 @@ def deletable(findings: list[Finding], views: list[Module], rules: Rules) -> set
     types = {name for rule in rules.values() for name in rule.deletes_unused}
 
     def may_delete(address: Address) -> bool:
-        return address[0] == "local" or (address[0] in ("data", "ephemeral") and address[1] in types)
+        return address.kind == "local" or (address.kind in ("data", "ephemeral") and address.type in types)
 
     parts = defaultdict[str, list[Expression]](list)
     for finding in findings:
@@ -71,7 +72,7 @@ def remove(declarations: Iterable[Expression]) -> list[Change]:
 def _is_needed(view: Module, address: Address, source: Source) -> bool:
     if source.origin not in (Origin.NATIVE, Origin.TEMPLATE) or source.is_override or readers(view, address):
         return True
-    block = view.declaration(address) if address[0] != "local" else None
+    block = view.declaration(address) if address.kind != "local" else None
     if block and any(lifecycle.names() for lifecycle in nested(block, "lifecycle").sections):
         return True
     return is_named_elsewhere(view, address, source)

@@ -4,12 +4,12 @@ import re
 from collections import Counter, defaultdict
 from functools import lru_cache
 
-from tfrewrite.engine.fix.inventory import Inventory, inventories_of
+from tfrewrite.engine.fix.inventory import Inventory, Words, inventories_of
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.hcl.outline import outline_inside
-from tfrewrite.terraform.expressions.references import format_address, readers
+from tfrewrite.terraform.expressions.references import readers
 from tfrewrite.terraform.files import MAX_FILE_BYTES, InputError
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 
 _HUGE_BLOCK = 64 << 10
 
@@ -41,14 +41,14 @@ def verify(path: str, before: str, after: str, views: list[Module]) -> None:
             raise VerificationError("a comment would be lost", path)
         if refused := _refused_by_hcl2(was, now):
             raise VerificationError(f"python-hcl2 cannot read the new `{' '.join(refused)}` block", path)
-        for address in (address for address in was.declared() - now.declared() if len(address) > 1):
+        for address in (address for address in was.declared() - now.declared() if address.labels):
             if any(not view.is_declared(address) and readers(view, address) for view in affected):
-                raise VerificationError(f"{format_address(address)} would be gone but still read", path)
+                raise VerificationError(f"{address} would be gone but still read", path)
 
 
-def _refused_by_hcl2(old: Inventory, new: Inventory) -> Address | None:
+def _refused_by_hcl2(old: Inventory, new: Inventory) -> Words | None:
     """python-hcl2 must read each changed block, unless it could not read what the block was before."""
-    earlier, later = defaultdict[Address, list[str]](list), defaultdict[Address, list[str]](list)
+    earlier, later = defaultdict[Words, list[str]](list), defaultdict[Words, list[str]](list)
     for changed, inventory in ((earlier, old), (later, new)):
         for block in (item for item in inventory.items if item.is_block):
             changed[block.words].append(block.code)

@@ -35,7 +35,7 @@ def risks_of_types(module: Module) -> Iterator[tuple[Expression, Risk]]:
 def _types_in_child(call: Section) -> Iterator[str]:
     child = call.module.child(call.labels[0])
     variables = child.addresses("variable") if child else []
-    given = [address for address in variables if (value := call.value(address[-1])) and holds_a_release(value)]
+    given = [address for address in variables if (value := call.value(address.name)) and holds_a_release(value)]
     if child is None or not given:
         return
     for variable in filter(None, map(child.declaration, given)):

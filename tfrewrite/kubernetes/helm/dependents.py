@@ -9,7 +9,8 @@ from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.origins import holds_a_release, top_level_item
 from tfrewrite.kubernetes.helm.schema import RELEASE, calls_in
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.references import Reference, format_address, readers, references_in
+from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.expressions.references import Reference, readers, references_in
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 
@@ -25,7 +26,7 @@ class Dependent(NamedTuple):
     """The attribute or nested block."""
 
     def __str__(self) -> str:
-        return f"`{_name_of(self.argument.node)}` of {format_address((self.block.type, *self.block.labels))}"
+        return f"`{_name_of(self.argument.node)}` of {Address.of(self.block.type, *self.block.labels)}"
 
     @property
     def is_chart_value(self) -> bool:
@@ -69,16 +70,16 @@ def _readers_of(block: nodes.Block, argument: Expression) -> list[Reference] | N
     """None if the value ends here, where it can do harm."""
     module, name = argument.module, _name_of(argument.node)
     if block.type == "locals":
-        return readers(module, ("local", name))
+        return readers(module, Address.of("local", name))
     if block.type in ("resource", "provider", "import") or name in _DECIDE_INSTANCES:
         return None
     if block.type in ("data", "ephemeral"):
-        return readers(module, (block.type, *block.labels))
+        return readers(module, Address.of(block.type, *block.labels))
     if block.type == "module":
         child = module.child(block.labels[0])
-        return readers(child, ("variable", name)) if child else None
+        return readers(child, Address.of("variable", name)) if child else None
     if block.type == "output" and name == "value":
-        found = [each for call in module.callers for each in readers(call.module, ("module", call.labels[0]))]
+        found = [each for call in module.callers for each in readers(call.module, Address.of("module", call.labels[0]))]
         return [each for each in found if each.path[:1] in ((), (None,), (0,), block.labels)]
     return []
 
@@ -88,10 +89,10 @@ def risks_of_whole_releases(module: Module) -> Iterator[tuple[Expression, Risk]]
     for address in module.addresses(*RELEASE):
         for reference in readers(module, address):
             if _triggers_replacement(reference):
-                yield reference.value, reasons.DEPENDENT.at(f"{format_address(address)} is in `replace_triggered_by`")
+                yield reference.value, reasons.DEPENDENT.at(f"{address} is in `replace_triggered_by`")
             elif not reference.keys:
                 for dependent in filter(_gets_a_release, spread_of([reference.value]).dependents):
-                    yield reference.value, reasons.DEPENDENT.at(f"{dependent} reads all of {format_address(address)}")
+                    yield reference.value, reasons.DEPENDENT.at(f"{dependent} reads all of {address}")
 
 
 def _triggers_replacement(reference: Reference) -> bool:
@@ -111,7 +112,7 @@ def risks_of_deferred_reads(module: Module) -> Iterator[tuple[Expression, Risk]]
     """Terraform reads a data source only at apply if it waits for a resource that has a change pending."""
     for block in module.blocks("data"):
         if _waits_for_a_release(block, block.whole):
-            address = ("data", *block.labels)
+            address = Address.of("data", *block.labels)
             if dependent := _first_harmed(reference.value for reference in readers(module, address)):
                 yield block.whole, reasons.DEPENDENT.at(f"{dependent} reads this, which waits for a release")
     for call in calls_in(module):
@@ -125,17 +126,17 @@ def _first_harmed(unknown: Iterable[Expression]) -> Dependent | None:
 
 
 def _waits_for_a_release(block: Section, code: Expression) -> bool:
-    if any(reference.address[:2] == RELEASE for reference in references_in(code)):
+    if any(reference.address.is_a(*RELEASE) for reference in references_in(code)):
         return True
     depends_on = block.value("depends_on")
     waited_for = [reference.address for reference in references_in(depends_on)] if depends_on else []
-    return any(address[0] == "module" and _has_a_release(block.module.child(address[1])) for address in waited_for)
+    return any(address.kind == "module" and _has_a_release(block.module.child(address.name)) for address in waited_for)
 
 
 def _has_a_release(module: Module | None) -> bool:
     if module is None:
         return False
-    children = (module.child(address[-1]) for address in module.addresses("module"))
+    children = (module.child(address.name) for address in module.addresses("module"))
     return bool(module.addresses(*RELEASE)) or any(map(_has_a_release, children))
 
 
@@ -146,4 +147,4 @@ def _harm_inside(module: Module, call: str) -> str | None:
     unknown = [reference.value for address in child.addresses("data") for reference in readers(child, address)]
     if dependent := _first_harmed(unknown):
         return f"{dependent} reads one of its data sources"
-    return next(filter(None, (_harm_inside(child, address[-1]) for address in child.addresses("module"))), None)
+    return next(filter(None, (_harm_inside(child, address.name) for address in child.addresses("module"))), None)

@@ -69,7 +69,7 @@ def joined(parts: list[list[str | None]]) -> list[str]:
 def may_be_unknown_at_plan(value: Expression) -> bool:
     for part in behind(value, into_modules=True):
         for reference in references_in(part):
-            kind, name = reference.address[0], reference.address[-1]
+            kind, name = reference.address.kind, reference.address.name
             if kind in ("resource", "data", "ephemeral") and reference.declaration:
                 return True
             if kind == "module" and not (reference.keys and part.module.output_of(name, str(reference.path[0]))):

@@ -8,9 +8,10 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.scopes import NameUse, names_used
 from tfrewrite.hcl.edit.traversals import key_of
 from tfrewrite.kubernetes.helm.schema import RELEASE
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.references import Reference
 from tfrewrite.terraform.expressions.variables import assignments, default_of
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression
 
 
@@ -211,7 +212,7 @@ def _in_variable(question: _Question, name: str) -> Iterator[_Answer]:
     if not passed:
         yield Provenance.OTHER
         return
-    variable = Reference(("variable", name), None, (), question.value)
+    variable = Reference(Address.of("variable", name), None, (), question.value)
     yield from map(question.at, filter(None, [*passed, default_of(variable), *assignments(variable)]))
 
 
@@ -221,7 +222,7 @@ def _is_repeated(module: Module, address: Address) -> bool:
 
 
 def _in_release(module: Module, name: str, path: KeyPath) -> Iterator[Provenance]:
-    if _is_repeated(module, (*RELEASE, name)):
+    if _is_repeated(module, Address.of(*RELEASE, name)):
         if not path:
             return
         path = _after_first(path)
@@ -236,11 +237,11 @@ def _in_outputs(question: _Question, name: str) -> Iterator[_Answer]:
     if child is None:
         yield Provenance.OTHER
         return
-    if _is_repeated(module, ("module", name)):
+    if _is_repeated(module, Address.of("module", name)):
         path = _after_first(path)
     elif path[:1] == (_ANY,):
         # A splat takes a single module as a list of one.
         yield question.at(question.value, (name, *path[1:]))
-    for _, output in (address for address in child.addresses("output") if len(address) == 2):
+    for output in (address.name for address in child.addresses("output")):
         if _selects(path, output) and (value := module.output_of(name, output)):
             yield question.at(value, _after_first(path))

@@ -10,6 +10,7 @@ from tfrewrite.kubernetes.helm.release_reads import release_reads
 from tfrewrite.kubernetes.helm.run_modules import sources_in_tests
 from tfrewrite.kubernetes.helm.schema import OLD_BLOCK, OLD_INDEX, calls_in, helm_blocks, old_parts
 from tfrewrite.lint.reasons import UNREADABLE_TEMPLATE, UNRESOLVED_USE, Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import folder_in_git, local_source
 from tfrewrite.terraform.sections import Expression, Section
@@ -125,7 +126,7 @@ def _instances(module: Module, below: frozenset[str]) -> list[Module]:
 
 
 def _risks_inside(module: Module, name: str, detail: str = "") -> Iterator[Risk]:
-    call, child = module.declaration(("module", name)), module.child(name)
+    call, child = module.declaration(Address.of("module", name)), module.child(name)
     source = (call and call.literal("source")) or ""
     if _NEVER_USES_HELM.match(source):
         return
@@ -138,7 +139,7 @@ def _risks_inside(module: Module, name: str, detail: str = "") -> Iterator[Risk]
         yield reasons.MODULE_NEEDS_2.at(detail)
     else:
         for address in child.addresses("module"):
-            yield from _risks_inside(child, address[-1], f"module.{address[-1]}, inside this one")
+            yield from _risks_inside(child, address.name, f"module.{address.name}, inside this one")
 
 
 def _needs_helm_2(module: Module) -> bool:

@@ -26,6 +26,7 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import JSON_FILE, Risk
 from tfrewrite.lint.versions import pinned_below
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.requirements import string_of
 from tfrewrite.terraform.sections import Expression, Layer, Section, changes
@@ -161,7 +162,7 @@ class _ModulePlan:
 
     def _plan_release(self, plan: _BlockPlan) -> None:
         block = plan.block
-        merged = self._module.declaration(("resource", *block.labels)) or block
+        merged = self._module.declaration(Address.of("resource", *block.labels)) or block
         for fault, remedy, edits in block_rewrite.faults_of_arguments(block, merged):
             self._edit(block.whole, edits, fault, remedy)
         edits = release_reads.edits_to_ignore_changes(block)

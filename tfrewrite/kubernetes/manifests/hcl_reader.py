@@ -48,7 +48,7 @@ class HclReader:
 
     def _of_leaf(self, leaf: Leaf, depth: int) -> list[ManifestValue]:
         value, reference = leaf.value, leaf.reference
-        if reference and reference.address[0] == "variable":
+        if reference and reference.address.kind == "variable":
             return [INPUT]
         if leaf.keys or leaf.stuck or depth > MAX_DEPTH:
             return [Computed(value)]

@@ -41,7 +41,7 @@ def instances(reference: Reference) -> list[Leaf]:
         value = leaf.value
         match value.node:
             case nodes.Object() as entries if not leaf.keys:
-                is_key = reference.address[1] == "key"
+                is_key = reference.address.name == "key"
                 found += [Leaf(value.at(it.key if is_key else it.value), reference.keys) for it in entries.attributes()]
             case nodes.Call(function="toset", items=[inner]):
                 for items in possible_leaves(value.at(inner)):
@@ -64,13 +64,13 @@ def texts_of(value: Expression) -> list[str]:
 
     def of_leaf(leaf: Leaf, depth: int) -> list[str]:
         value, reference = leaf.value, leaf.reference
-        if reference and reference.address[0] == "path":
+        if reference and reference.address.kind == "path":
             return (
                 _module_directories(value.module)
-                if reference.address[1] == "module"
+                if reference.address.name == "module"
                 else _root_directories(value.module)
             )
-        if reference and reference.address[0] == "each":
+        if reference and reference.address.kind == "each":
             return [text for each in instances(reference) if not each.keys for text in texts(each.value, depth)]
         match value.node:
             case nodes.Literal(value=str(text)) if leaf.is_literal:

@@ -69,7 +69,7 @@ def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expressio
 
 
 def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expression]:
-    kind, name = reference.address[:2]
+    kind, name = reference.address.kind, reference.address.type
     if kind == "each":
         yield from (each.value for each in instances(reference))
     elif kind == "module":

@@ -154,7 +154,7 @@ def _dereference(leaf: Leaf, into_modules: bool) -> list[Leaf] | None:
     reference, module = leaf.reference, leaf.value.module
     if reference is None:
         return None
-    kind, name, keys = reference.address[0], reference.address[-1], reference.keys
+    kind, name, keys = reference.address.kind, reference.address.name, reference.keys
     target = None
     if kind == "local":
         target = module.local(name)
@@ -169,9 +169,9 @@ def _dereference(leaf: Leaf, into_modules: bool) -> list[Leaf] | None:
 def into_output(leaf: Leaf) -> Leaf | None:
     """One step on, from a reference to a child's output to its value."""
     reference = leaf.reference
-    if reference is None or reference.address[0] != "module" or not reference.keys or not _is_first(reference):
+    if reference is None or reference.address.kind != "module" or not reference.keys or not _is_first(reference):
         return None
-    output = leaf.value.module.output_of(reference.address[-1], str(reference.keys[0].constant))
+    output = leaf.value.module.output_of(reference.address.name, str(reference.keys[0].constant))
     return leaf.through(output, reference.keys[1:]) if output else None
 
 

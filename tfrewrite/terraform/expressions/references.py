@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
+from tfrewrite.terraform.addresses import OBJECTS, Address
 from tfrewrite.terraform.files import InputError
-from tfrewrite.terraform.module import Address, Module
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.templates import unescape_sequences
 
-_TYPED = ("data", "ephemeral", "resource")
 _NAMED = {"module": "module", "var": "variable", "local": "local"}
 # Copies of a file share its nodes, so what a node reads is worked out once for all of them.
 _CACHED_NODES = 4096
@@ -52,11 +52,6 @@ class Reference(NamedTuple):
         return self.value.module.declaration(self.address)
 
 
-def format_address(address: Address) -> str:
-    """An address as an expression spells it."""
-    return ".".join({"resource": (), "variable": ("var",)}.get(address[0], address[:1]) + address[1:])
-
-
 def keys_of(value: Expression, steps: Iterable[nodes.TraversalStep]) -> tuple[Key, ...]:
     keys = []
     for step in steps:
@@ -84,11 +79,11 @@ def as_reference(value: Expression, further: tuple[Key, ...] = ()) -> Reference 
 
 def _reference(value: Expression, further: tuple[Key, ...]) -> Reference | None:
     node = value.node
-    address, used = _address_of(node) if isinstance(node, nodes.Traversal) else ((), 0)
+    address, used = _address_of(node) if isinstance(node, nodes.Traversal) else (None, 0)
     if not address or not isinstance(node, nodes.Traversal):
         return None
     keys = keys_of(value, node.steps[used:]) + further
-    if address[0] not in (*_TYPED, "module") or not keys:
+    if address.kind not in (*OBJECTS, "module") or not keys:
         return Reference(address, None, keys, value)
     keys = _without_splats(keys)
     if keys[0].is_attribute and not (len(keys) > 1 and value.module.has_for_each(address)):
@@ -108,16 +103,16 @@ def _without_splats(keys: tuple[Key, ...]) -> tuple[Key, ...]:
 
 
 @lru_cache(maxsize=_CACHED_NODES)
-def _address_of(node: nodes.Traversal) -> tuple[Address, int]:
-    """What a traversal starts from, and how many of its steps say so. Empty if it starts from no name."""
+def _address_of(node: nodes.Traversal) -> tuple[Address | None, int]:
+    """What a traversal starts from, and how many of its steps say so. None if it starts from no name."""
     root = node.base.name if isinstance(node.base, nodes.Name) else None
-    size = 2 if root in _TYPED else 1
+    size = 2 if root in OBJECTS else 1
     keys = [step.key.value if isinstance(step.key, nodes.Literal) else step.key for step in node.steps[:size]]
     labels = [key for key in keys if isinstance(key, str)]
     if root is None or len(labels) < size:
-        return (), 0
-    kind = root if root in _TYPED or root in _BUILT_IN else _NAMED.get(root)
-    return (kind, *labels) if kind else ("resource", root, *labels), size
+        return None, 0
+    kind = root if root in OBJECTS or root in _BUILT_IN else _NAMED.get(root)
+    return Address.of(kind, *labels) if kind else Address.of("resource", root, *labels), size
 
 
 @lru_cache(maxsize=_CACHED_NODES)
@@ -155,7 +150,7 @@ def addresses_reached(
         for address in addresses_in(pending.pop()):
             if address not in found:
                 found.add(address)
-                if address[0] == "local" or through(address):
+                if address.kind == "local" or through(address):
                     pending += module.places_of(address)
     return found
 
@@ -173,7 +168,7 @@ def expression(module: Module, code: str, target: Source) -> Expression | None:
 
 def uses_instance(value: Expression) -> bool:
     """Whether it reads `each` or `count`, which mean something else in any other block."""
-    return any(address[0] in ("each", "count") for address in addresses_in(value))
+    return any(address.kind in ("each", "count") for address in addresses_in(value))
 
 
 def reached_from(values: Iterable[Expression]) -> Iterator[Reference]:
@@ -183,9 +178,9 @@ def reached_from(values: Iterable[Expression]) -> Iterator[Reference]:
         for reference in references_in(pending.pop()):
             yield reference
             module = reference.value.module
-            if reference.address[0] == "local" and (module, reference.address) not in seen:
+            if reference.address.kind == "local" and (module, reference.address) not in seen:
                 seen.add((module, reference.address))
-                pending += [setting.value for setting in module.locals.get(reference.address[1], ())]
+                pending += [setting.value for setting in module.locals.get(reference.address.name, ())]
 
 
 def readers(module: Module, address: Address) -> list[Reference]:
@@ -194,11 +189,11 @@ def readers(module: Module, address: Address) -> list[Reference]:
 
 
 def _readers(module: Module, address: Address) -> list[Reference]:
-    root, name = format_address(address).partition(".")[0], address[-1]
+    root, name = str(address).partition(".")[0], address.name
     found = list[Expression]()
     for source in module.sources:
         for header in source.headers_with(name):
-            if source.mentions(address[1] if address[0] in _TYPED else root, header):
+            if source.mentions(address.type or root, header):
                 found += [
                     Expression(node, source, module) for node in _by_address(source.item(header)).get(address, ())
                 ]

@@ -20,15 +20,15 @@ _ADMITS_A_BLANK = re.compile(rf"==\s*(?:{_BLANK.pattern})")
 
 
 def default_of(reference: Reference) -> Expression | None:
-    declaration = reference.declaration if reference.address[0] == "variable" else None
+    declaration = reference.declaration if reference.address.kind == "variable" else None
     return declaration.value("default") if declaration else None
 
 
 def assignments(reference: Reference) -> list[Expression]:
     """The values that .tfvars files, callers, Terragrunt inputs and tests give a variable."""
-    if reference.address[0] != "variable":
+    if reference.address.kind != "variable":
         return []
-    module, name = reference.value.module, reference.address[1]
+    module, name = reference.value.module, reference.address.name
     return module.remember(("assignments", name), lambda: list(_assignments(module, name)))
 
 
@@ -69,8 +69,8 @@ def _key_of(value: Expression, use: Use) -> Hashable:
 
 
 def has_unread_input(reference: Reference) -> bool:
-    return reference.address[0] == "variable" and None in ask_uses(
-        reference.value.module, _input_of_use, reference.address[1]
+    return reference.address.kind == "variable" and None in ask_uses(
+        reference.value.module, _input_of_use, reference.address.name
     )
 
 
@@ -102,10 +102,10 @@ def behind(value: Expression, *, into_modules: bool = False) -> list[Expression]
     for each in found:
         for reference in references_in(each):
             given = [default_of(reference), *assignments(reference)]
-            if reference.address[0] == "local":
-                given.append(each.module.local(reference.address[1]))
-            elif reference.address[0] == "module" and into_modules and reference.keys:
-                given.append(each.module.output_of(reference.address[1], str(reference.path[0])))
+            if reference.address.kind == "local":
+                given.append(each.module.local(reference.address.name))
+            elif reference.address.kind == "module" and into_modules and reference.keys:
+                given.append(each.module.output_of(reference.address.name, str(reference.path[0])))
             new = [part for part in dict.fromkeys(given) if part and part not in seen]
             seen.update(new)
             found += new
@@ -142,7 +142,7 @@ def _is_unread_or_blank_elsewhere(leaf: Leaf) -> bool:
     if reference is None:
         # Steps are left when it is a part of something computed, such as decoded YAML.
         return bool(leaf.keys) or (leaf.value.has_terragrunt_part and _terragrunt_may_give_a_blank(leaf))
-    if reference.address[0] == "module" or _is_validated_for_a_blank(reference):
+    if reference.address.kind == "module" or _is_validated_for_a_blank(reference):
         return True
     return has_unread_input(reference) or bool(values_in_repository(reference, _holds_a_blank))
 
@@ -152,7 +152,7 @@ def _terragrunt_may_give_a_blank(leaf: Leaf) -> bool:
 
 
 def _is_validated_for_a_blank(reference: Reference) -> bool:
-    declaration = reference.declaration if reference.address[0] == "variable" else None
+    declaration = reference.declaration if reference.address.kind == "variable" else None
     conditions = [rule.value("condition") for rule in declaration.blocks("validation")] if declaration else []
     return any(_ADMITS_A_BLANK.search(condition.text) for condition in conditions if condition)
 
@@ -171,7 +171,7 @@ def _shows_blank(leaf: Leaf) -> bool:
     if leaf.is_blank or leaf.stuck or leaf.wrappers & {"one", "join"}:
         return True
     if reference := leaf.reference:
-        declaration = reference.declaration if reference.address[0] == "variable" and reference.keys else None
+        declaration = reference.declaration if reference.address.kind == "variable" and reference.keys else None
         type_ = declaration.value("type") if declaration else None
         return type_ is not None and "optional" in type_.text
     if _has_text(leaf) or isinstance(leaf.value.node, nodes.Literal):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.references import addresses_in
 from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import InputError
@@ -29,7 +30,7 @@ def dependency_outputs_behind(value: Expression) -> list[Expression]:
             for dependency, name in _outputs_read(part, unit):
                 with suppress(InputError):
                     modules = _modules_of(dependency, unit, part.module.workspace)
-                    blocks = filter(None, (module.declaration(("output", name)) for module in modules))
+                    blocks = filter(None, (module.declaration(Address.of("output", name)) for module in modules))
                     outputs += filter(None, (block.value("value") for block in blocks))
     return outputs
 
@@ -37,7 +38,7 @@ def dependency_outputs_behind(value: Expression) -> list[Expression]:
 def _outputs_read(value: Expression, unit: Unit) -> Iterator[tuple[str, str]]:
     yield from _ONE_OUTPUT.findall(value.text)
     # With `inputs = dependency.eks.outputs`, each output goes to the variable of its name.
-    variables = [address[1] for address in addresses_in(value) if address[0] == "variable"]
+    variables = [address.name for address in addresses_in(value) if address.kind == "variable"]
     for file in unit.files:
         if variables and (inputs := file.attribute("inputs")):
             for dependency in _ALL_OUTPUTS.findall(file.text, inputs.start, inputs.end):

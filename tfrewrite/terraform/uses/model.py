@@ -209,7 +209,7 @@ def _possible_uses(candidates: Candidates, module: Module) -> list[Use]:
 def _cannot_call(call: Section, module: Module) -> bool:
     """Terraform refuses an argument that is no variable of the module."""
     given = set(call.names()) - {"source", "version", "providers", "count", "for_each", "depends_on", "lifecycle"}
-    declared = {address[-1] for address in module.addresses("variable")}
+    declared = {address.name for address in module.addresses("variable")}
     return call.module.directory == module.directory or bool(declared and given - declared)
 
 

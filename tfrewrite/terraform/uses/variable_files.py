@@ -15,8 +15,8 @@ from tfrewrite.terraform.workspace import Workspace
 
 def values_in_repository(reference: Reference, is_wanted: Callable[[Expression], bool]) -> list[Expression]:
     """The wanted ones among the values that any such file gives a variable of this name."""
-    module, name = reference.value.module, reference.address[-1]
-    if reference.address[0] != "variable" or module.call:
+    module, name = reference.value.module, reference.address.name
+    if reference.address.kind != "variable" or module.call:
         return []
     workspace = module.workspace.on_disk
     top = workspace.tree.top_of(module.directory)
