@@ -46,6 +46,7 @@ UNIT = """
 """
 EVIDENCE = {
     "caller": ({"live/main.tf": CALLER}, "none:caller-identity"),
+    "hidden caller": ({".live/main.tf": CALLER}, "none:caller-identity"),
     "hosted caller": ({"live/main.tf": HOSTED_CALLER}, "unsafe:hosted-runner"),
     "atlantis": ({"atlantis.yaml": "version: 3\n"}, "unsafe:hosted-runner"),
     "sibling": ({"stacks/addons/aws.tf": EXTERNAL_ID}, "none:external-id"),
@@ -86,3 +87,14 @@ def test_the_working_directory_does_not_matter(project):
 def test_a_file_outside_the_repository_is_not_written(project):
     project.write({"../kube.tf": FIXABLE}).link("main.tf", project.root.parent / "kube.tf").git("init", "-q")
     assert_held_back(project, "none:protected-file")
+
+
+@pytest.mark.parametrize(("paths", "options"), CALLS.values(), ids=CALLS)
+@pytest.mark.parametrize(("files", "verdict"), EVIDENCE.values(), ids=EVIDENCE)
+def test_outside_a_repository_the_paths_do_not_matter(project, files, verdict, paths, options):
+    assert_held_back(project.write({"stacks/addons/main.tf": FIXABLE} | files), verdict, *paths, **options)
+
+
+def test_outside_a_repository_a_caller_in_the_working_directory_counts(project):
+    project.write({"stacks/addons/main.tf": FIXABLE, "live/main.tf": CALLER})
+    assert_held_back(Project(project.root / "live"), "none:caller-identity", "../stacks/addons")

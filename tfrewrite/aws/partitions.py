@@ -3,7 +3,7 @@
 import os
 import re
 
-from tfrewrite.aws.runners.pipelines import ci_files
+from tfrewrite.ci.checkout import checkout_at
 from tfrewrite.terraform.data_files import data_files_named_in
 from tfrewrite.terraform.expressions.references import addresses_in, references_in
 from tfrewrite.terraform.expressions.variables import behind
@@ -36,7 +36,8 @@ def _texts_of_the_run(module: Module) -> list[str]:
     top = workspace.tree.top_of(module.directory)
 
     def read() -> list[str]:
-        texts = (text_to_search(os.path.join(top, name)) for name in ci_files(top))
+        checkout = checkout_at(workspace.tree, top)
+        texts = map(text_to_search, checkout.pipelines + checkout.scripts + checkout.environment_files)
         return [text for text in texts if _SETS_A_VARIABLE.search(text)]
 
     backends = [source.text_of_blocks("terraform") for source in module.sources]

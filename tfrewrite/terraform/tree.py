@@ -41,7 +41,7 @@ class Tree:
         """For a directory, its Terraform files that cannot be read."""
         self.possible_uses = SourceIndex()
         self.roots = list[str]()
-        """The directories that were given."""
+        """The directories that were given; outside a repository, the working directory too."""
         self._repositories: dict[str, str | None] = {}
         self._atlantis: list[str] = []
 

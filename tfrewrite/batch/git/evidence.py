@@ -49,7 +49,7 @@ def _listed(work_tree: Path, *flags: str) -> list[str]:
 def _terraform_files(root: Path, path: Path) -> Iterator[Path]:
     """At or below `path`, which is relative to `root`, as they are."""
     place = root / path
-    if place.is_file() and path.name.endswith((*CONFIGURATION, *ALSO_OF_INTEREST, "modules.json")):
+    if place.is_file() and path.name.endswith((*CONFIGURATION, *ALSO_OF_INTEREST, "modules.json", ".envrc", ".env")):
         yield path
     elif place.is_dir() and not place.is_symlink() and _is_searched(place, path):
         for name in os.listdir(place):

@@ -1,14 +1,19 @@
 """From the files that were asked for to jobs: only the modules that trigger a selected rule."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import chain
 
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.options import Settings
 from tfrewrite.engine.pool import in_order
-from tfrewrite.engine.select.evidence import evidence_not_checked_out, git_ignored_evidence, hidden_folders_in
+from tfrewrite.engine.select.evidence import (
+    evidence_not_checked_out,
+    git_ignored_evidence,
+    hidden_folders_in,
+    uninitialised_submodules,
+)
 from tfrewrite.engine.select.links import Links
 from tfrewrite.engine.select.scope import Scope
 from tfrewrite.engine.select.triggers import is_triggered
@@ -143,11 +148,15 @@ class Discovery:
                 self._tree.broken[directory] = errors
             yield directory, declared
 
-    def _read_the_rest(self, wanted: Iterable[str], boundary: str | None) -> None:
-        """Callers and Terragrunt files are sought in the whole repository, whatever was asked for."""
+    def _read_the_rest(self, wanted: Collection[str], boundary: str | None) -> None:
+        """Uses are sought in the whole repository, or else the working directory, whatever was asked for."""
+        # A container starts at the root of its file system, which holds no project.
+        is_a_project = os.path.dirname(self._scope.base) != self._scope.base
+        if is_a_project and boundary is None and not all(map(self._tree.repository_of, wanted)):
+            self._tree.roots.append(self._scope.base)
         repositories = set(filter(None, map(self._tree.repository_of, wanted)))
         roots = {root if boundary is None or is_within(root, boundary) else boundary for root in repositories}
-        roots.update(self._scope.roots)
+        roots.update(self._tree.roots)
         found = [directory for root in roots for directory in self._tree.walk(root)]
         for directory in found:
             found += [
@@ -162,4 +171,9 @@ class Discovery:
             if missing := evidence_not_checked_out(repository):
                 self.notes.append((repository, "is a sparse checkout; what it leaves out may hold fixes back"))
                 self._tree.possible_uses.add(InputError(missing[0], "is not checked out"), UNKNOWN, repository)
+        for top in sorted({it for it in found if ".gitmodules" in self._tree.listing(it).hidden}):
+            for path in uninitialised_submodules(top):
+                error = InputError(path, "is a submodule that is not checked out")
+                self.notes.append((path, f"{error.message}, so it may hold fixes back"))
+                self._tree.possible_uses.add(error, UNKNOWN, self._tree.top_of(top))
         list(self._read(sorted(it for it in rest if self._tree.listing(it).files), only_calls=True))

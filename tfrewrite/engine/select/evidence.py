@@ -1,24 +1,29 @@
 """What git says of the files that are read only to decide what is safe."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator
 
+from tfrewrite.ci.checkout import may_start_terraform
 from tfrewrite.engine.select.exclusion import Exclusion
-from tfrewrite.engine.select.git_repository import GitRepository
+from tfrewrite.engine.select.git_repository import GitRepository, read_lines
 from tfrewrite.terraform.files import CONFIGURATION, LOCK_FILE, VARIABLES
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
 
 _EVIDENCE = (*CONFIGURATION, *VARIABLES, ".hcl", "sparse-checkout")
-_CI_FILE = re.compile(r"[/\\]\.(?:github[/\\]workflows|gitlab|circleci|spacelift)")
+_HOME = os.path.realpath(os.path.expanduser("~"))
+_SUBMODULE_PATH = re.compile(r'\s*path\s*=\s*"?([^"#;]+).*', re.IGNORECASE)
 
 
 def hidden_folders_in(tree: Tree, exclusion: Exclusion, directory: str) -> Iterator[str]:
-    """Those that are part of a repository, such as `.deploy`, and not a program's cache."""
+    """Those that are part of a project, such as `.deploy`, and not a program's cache."""
+    if directory == _HOME and not tree.repository_of(directory):
+        return
     for name in tree.listing(directory).hidden:
         path = os.path.join(directory, name)
-        if name == ".git" or name.startswith(".terra") or not tree.repository_of(directory):
+        if name == ".git" or name.startswith(".terra"):
             continue
         is_a_folder = os.path.isdir(path) and not os.path.islink(path)
         if is_a_folder and not exclusion.is_git_ignored(os.path.join(path, "main.tf")):
@@ -28,7 +33,16 @@ def hidden_folders_in(tree: Tree, exclusion: Exclusion, directory: str) -> Itera
 def evidence_not_checked_out(repository: str) -> list[str]:
     """What a sparse checkout leaves out, and could call a module, give it values or run it."""
     missing = GitRepository(repository).not_checked_out()
-    return [path for path in missing if path.endswith(_EVIDENCE) or _CI_FILE.search(path, len(repository))]
+    return [
+        path for path in missing if path.endswith(_EVIDENCE) or may_start_terraform(os.path.relpath(path, repository))
+    ]
+
+
+def uninitialised_submodules(directory: str) -> list[str]:
+    """Those of its `.gitmodules` whose folder is empty or missing. Any of them could call a module."""
+    settings = filter(None, map(_SUBMODULE_PATH.fullmatch, read_lines(os.path.join(directory, ".gitmodules"))))
+    paths = (os.path.normpath(os.path.join(directory, setting[1].strip())) for setting in settings)
+    return [path for path in paths if not any(glob.iglob("*", root_dir=path, include_hidden=True))]
 
 
 def git_ignored_evidence(workspace: Workspace, exclusion: Exclusion, directories: tuple[str, ...]) -> frozenset[str]:

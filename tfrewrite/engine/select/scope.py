@@ -25,7 +25,7 @@ class Scope:
         boundary: str | None,
         original: Original | None,
     ) -> None:
-        self.errors = list[InputError]()
+        self.base, self.errors = base, list[InputError]()
         self._notes = list[tuple[str, str]]()
         self.roots: dict[str, None] = {}
         self.directories: dict[str, None] = {}

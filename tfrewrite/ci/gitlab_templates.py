@@ -2,7 +2,7 @@
 
 import re
 
-from tfrewrite.aws.runners.documents import Table
+from tfrewrite.ci.documents import Table
 
 _TERRAFORM_IMAGE = "registry.gitlab.com/gitlab-org/terraform-images/stable"
 _OPENTOFU_REGISTRY = "registry.gitlab.com/components/opentofu"
