@@ -64,7 +64,7 @@ def test_a_fix_that_the_default_branch_has_made_wrong_is_not_called_fixed(world)
     assert "quay-admin" in remote.read()
 
 
-@pytest.mark.parametrize("how", ["on top", "below ours", "amended"])
+@pytest.mark.parametrize("how", ["on top", "below ours", "amended", "reworded", "signed off"])
 def test_refresh_never_loses_a_colleague_s_work(world, conflicting, how):
     git, root = world.git, conflicting.colleague.root
     ours = conflicting.branches()[BRANCH]
@@ -72,6 +72,10 @@ def test_refresh_never_loses_a_colleague_s_work(world, conflicting, how):
     if how == "amended":
         git(root, "reset", "--soft", "HEAD^")
         git(root, "commit", "--quiet", "--amend", "--no-edit")
+    elif how in ("reworded", "signed off"):
+        git(root, "checkout", "--quiet", "--detach", ours)
+        change = ["-m", "T-1 " + git(root, "log", "-1", "--format=%B")] if how == "reworded" else ["-s", "--no-edit"]
+        git(root, "commit", "--quiet", "--amend", *change)
     elif how == "below ours":
         git(root, "checkout", "--quiet", "--detach", f"{ours}^")
         world.commit(conflicting.colleague.write({"notes.md": "by hand"}).root)
@@ -80,6 +84,21 @@ def test_refresh_never_loses_a_colleague_s_work(world, conflicting, how):
     before = conflicting.branches()
     assert "is not refreshed" in notes(world.one(conflicting, *REFRESH, status=0))
     assert conflicting.branches() == before
+
+
+@pytest.mark.parametrize("is_reworded", [False, True])
+def test_a_branch_of_release_0_2_is_refreshed_unless_it_was_reworded(world, conflicting, is_reworded):
+    git, root, tree = world.git, conflicting.colleague.root, conflicting.git("rev-parse", f"{BRANCH}^{{tree}}")
+    message = f"Repair the Kubernetes provider configuration\n\nGenerated-tree: {tree}\nGenerated-by: tfrewrite\n"
+    conflicting.git(
+        "branch", "--force", BRANCH, conflicting.git("commit-tree", "-m", message, "-p", f"{BRANCH}^", tree)
+    )
+    if is_reworded:
+        git(root, "fetch", "--quiet", conflicting.path, BRANCH)
+        git(root, "checkout", "--quiet", "--detach", "FETCH_HEAD")
+        git(root, "commit", "--quiet", "--amend", "--date", "2020-01-01T00:00:00", "-m", f"T-1 {message}")
+        git(root, "push", "--quiet", "--force", conflicting.path, f"HEAD:{BRANCH}")
+    assert world.one(conflicting, *REFRESH, status=0)["actions"] == ([] if is_reworded else ["committed", "pushed"])
 
 
 def test_the_lease_protects_a_commit_that_arrives_meanwhile(world, conflicting):

@@ -160,6 +160,50 @@ def test_edits_on_both_sides_are_left_to_a_person(project):
     assert project.files() == visible(project)
 
 
+def test_a_fix_that_was_abandoned_is_not_finished_after_an_edit(project):
+    half_write(project, 1)
+    edited = OLD | {CHANGED[0]: OLD[CHANGED[0]] + EDIT}
+    project.write(edited)
+    assert (project.check().errors, project.run(Mode.FIX).errors, project.files()) == ((), (), edited)
+
+
+def test_what_is_left_of_an_abandoned_fix_is_undone(project):
+    half_write(project, 2)
+    edit = {CHANGED[0]: OLD[CHANGED[0]].replace(b" = ", b"=").replace(b"\n", b"\r\n") + EDIT}
+    assert (project.write(edit).run(Mode.FIX).errors, project.files()) == ((), OLD | edit)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_file_that_does_not_show_whether_it_has_the_fix_is_left_to_a_person(project, count):
+    half_write(project, count)
+    left = project.write({CHANGED[0]: b"locals {\n  major = 4\n}\n"}).files()
+    assert "with or without the fix: versions.tf" in project.run(Mode.FIX).errors[0].message
+    assert project.files() == left
+
+
+RELEASE_0_2 = {
+    "a/main.tf": b"a = 2\n",
+    "b/main.tf": b"a = 1\n",
+    f"a/.{WRITE_ID}.0.main.tf.old.tfrewrite-tmp": b"a = 1\n",
+    f"b/.{WRITE_ID}.1.main.tf.old.tfrewrite-tmp": b"a = 1\n",
+    f"b/.{WRITE_ID}.1.main.tf.new.tfrewrite-tmp": b"a = 2\n",
+    f"b/.{WRITE_ID}.pointer.tfrewrite-tmp": b'{"format": 1, "home": "../a"}',
+    f"a/.{WRITE_ID}.journal.tfrewrite-tmp": b'{"format": 1, "others": ["../b"], "files": ['
+    b'[0, "main.tf", "fa5ab3875330ec562eb5dc4f67761bab", "ff20599289dd07afd9256b1b0db3556a"], '
+    b'[1, "main.tf", "fa5ab3875330ec562eb5dc4f67761bab", "ff20599289dd07afd9256b1b0db3556a"]]}',
+}
+
+
+def test_a_journal_of_release_0_2_is_undone(project):
+    assert project.write(RELEASE_0_2).run(Mode.FIX).errors == ()
+    assert project.files() == {"a/main.tf": b"a = 1\n", "b/main.tf": b"a = 1\n"}
+
+
+def test_a_journal_of_release_0_2_is_not_finished_on_a_guess(project):
+    left = project.write(RELEASE_0_2 | {"a/main.tf": b"a = 1\n" + EDIT}).files()
+    assert ("may be half written" in project.run(Mode.FIX).errors[0].message, project.files()) == (True, left)
+
+
 def test_files_that_were_restored_with_git(project):
     half_write(project, 2)
     project.write(OLD)

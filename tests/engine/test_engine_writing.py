@@ -260,3 +260,12 @@ def test_the_longest_file_name(project):
     name = "港" * 84 + ".tf"
     assert project.write({name: FIXABLE}).fix().changes
     assert list(project.files()) == [name]
+
+
+def test_nothing_is_said_to_follow_from_a_write_that_failed(project):
+    project.write(FIXABLE.replace('  name = "quay"', '  # The old cluster.\n  name = "quay"'))
+    planned = project.diff()
+    assert (bool(planned.findings[0].assumes), len(planned.notes)) == (True, 1)
+    with before_calls(["replace"], failing(0)):
+        report = project.run(Mode.FIX)
+    assert (len(report.errors), report.findings[0].assumes, report.notes) == (1, "", ())

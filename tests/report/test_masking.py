@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from tests.cli.forked import run
 from tests.support import FIXABLE
-from tfrewrite.engine.masking import mask_lines, mask_prose
+from tfrewrite.engine.masking.code import mask_code, masked_line
+from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.engine.results import FileChange
-from tfrewrite.report.patch import patch_of, readable_patch
-from tfrewrite.report.wording import patch_lines
+from tfrewrite.report.patch import readable_patch
 
 FORMATS = ["text", "concise", "json", "sarif", "github", "github-summary", "gitlab", "markdown"]
 KEY = "Qm9vZ2llV29vZ2llQnVnbGVCb3lPZkNvbXBhbnlC"
@@ -48,11 +48,32 @@ KEY = "Qm9vZ2llV29vZ2llQnVnbGVCb3lPZkNvbXBhbnlC"
         'resource "kubernetes_secret" "db" {\n  data = {\n    dsn = "hush"\n  }\n}',
         'args = [\n  "--client-secret",\n  "hush",\n]',
         'token = coalesce(\n  var.token,\n  "hush",\n)',
+        'values = [yamlencode({ "auth.password" = "hush" })]',
+        'for_each = {\n"${var.chart}.db.password.value" = "hush"\n}',
+        'set_list {\n  name = "apiKeys"\n  value = [\n    "hush",\n  ]\n}',
+        'set {\n    name = "db.password"\n\tvalue = "hush"\n}',
+        'set_sensitive {\nname = "a"\nvalue = "hush"\n}',
+        'set_sensitive = [for it in ["hush"] : { name = "a", value = it }]',
+        'dynamic "set" {\n  for_each = ["hush"]\n  content {\n    name = "db.password"\n    value = set.value\n  }\n}',
+        'variable "dsn" {\n  default = "hush"\n  sensitive = true\n}',
+        'locals {\n  a = "hush"\n  b = local.a\n}\nmodule "db" {\n  password = local.b\n}',
+        'dsn = sensitive("hush")',
+        'dsn = lookup(var.db, "password", "hush")',
+        'password = var.on ? "hush${var.a}hush" : "%{if var.b}hush%{endif}"',
+        'values = [<<EOT\nauth.password: ${var.a}hush\nb:\n  token: ${coalesce(var.b, "hush")}\nEOT\n]',
+        'values = [<<EOT\n%{ if var.a }\n"auth.password": hush\n%{ endif }\nEOT\n]',
+        'command = "helm install --set db.password=hush"',
+        'policy = "{\\"password\\": \\"hush\\"}"',
+        'contents = <<EOT\nset {\nvalue = "$${var.a}hush"\n\tname = "${local.b}.password"\n}\nEOT',
+        '# set {\n#   name  = "db.password"\n#   value = "hush"\n# }',
+        '/*\npassword = "hush"\n*/',
+        'password = var.a # was "hush"',
     ],
 )
-def test_a_secret_is_masked_and_columns_stay(text):
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_secret_is_masked_and_columns_stay(text, newline):
     lines = [*text.split("\n"), 'region = "eu-west-1"']
-    masked = mask_lines(lines)
+    masked = mask_code(newline.join(lines)).split(newline)
     assert "hush" not in "\n".join(masked)
     assert (list(map(len, masked)), masked[-1]) == (list(map(len, lines)), lines[-1])
 
@@ -62,6 +83,15 @@ def test_a_secret_is_masked_and_columns_stay(text):
     [
         "token = data.aws_eks_cluster_auth.quay.token",
         'token = "${var.token}"',
+        'token = data.aws_eks_cluster_auth.quay["north"].token',
+        'token = data.aws_eks_cluster_auth.quay["north"].token oops',
+        '# token = data.aws_eks_cluster_auth.quay["north"].token',
+        'token = var.mode == "static" ? lookup(var.all, "north", null) : join("", local.a[0])',
+        'password = file("${path.module}/db.txt")',
+        'a = { token = var.token, region = "eu-west-1" }',
+        'set_sensitive {\n  name  = "db.dsn"\n  value = var.dsn\n}',
+        'variable "token" {\n  description = "The token: whose \'source\' is yours"\n}',
+        'args = ["token", "-i", "quay"]',
         "token = try(local.token, null)",
         "password = random_password.db.result",
         'data "aws_secretsmanager_secret" "db" {',
@@ -77,7 +107,7 @@ def test_a_secret_is_masked_and_columns_stay(text):
     ],
 )
 def test_other_code_is_shown_as_it_is(text):
-    assert mask_lines(text.split("\n")) == text.split("\n")
+    assert mask_code(text) == text
 
 
 PIECES = ["token", "--password", " ", "=", ":", '"', "'", "://", "@", "?a=", "${", "}", "<<A", "A", "{", "\n", "\\"]
@@ -85,7 +115,7 @@ PIECES = ["token", "--password", " ", "=", ":", '"', "'", "://", "@", "?a=", "${
 
 @given(st.lists(st.sampled_from(PIECES), max_size=20).map("".join))
 def test_masking_only_ever_puts_stars_in_place_of_characters(text):
-    masked = "\n".join(mask_lines(text.split("\n")))
+    masked = mask_code(text)
     assert all(new in (old, "*") for old, new in zip(text, masked, strict=True))
 
 
@@ -100,10 +130,51 @@ def test_a_patch_is_masked_though_the_name_is_above_the_hunk():
     assert patch.split("\n")[2:] == ["@@ -5,4 +5,4 @@", " ****", " ****", " EOT", "-a = 1", "+a = 2"]
 
 
-def test_a_stored_patch_is_masked_over_several_lines():
-    before = f'{KEY}\npassword = <<EOT\nhush\nEOT\na = 1\nb = "https://me:hush@eks.example"\n'
-    shown = "\n".join(patch_lines(patch_of([FileChange("main.tf", "x\n" + before, before.replace("a = 1", "a = 2"))])))
-    assert ("hush" in shown, KEY in shown, "+a = 2" in shown) == (False, False, True)
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+def test_json_is_masked_by_its_tree(start):
+    text = start + '{"variable": {"db_password": {\n"default": "hush"}},\n"locals": {"a": "b"}}'
+    assert mask_code(text) == text.replace("hush", "****")
+
+
+def test_one_line_is_masked_by_its_block():
+    text = '\ufeffa = 1\r\nset {\r\n  value = ["hush", 12]\r\n  name = "token"\r\n}'
+    assert (masked_line(text, 1), masked_line(text, text.index("value"))) == ("a = 1", '  value = ["****", **]')
+
+
+@pytest.mark.parametrize(("name", "has_fix"), [("db.password", False), ("db.user", True)])
+def test_sarif_has_no_fix_that_would_hold_a_secret(project, name, has_fix):
+    shown = outputs(project.write(release_on_helm_3(name)), "diff", ["sarif"])
+    assert ("hush" in shown, "insertedContent" in shown) == (has_fix, has_fix)
+
+
+def test_batch_reports_are_masked_also_once_merged(project):
+    project.write({"infra/main.tf": release_on_helm_3("db.password")})
+    project.cli("batch", "infra", "--out", "first")
+    project.cli("batch", "--merge", "first", "--out", "merged")
+    for name in ("first/report.md", "first/report.html", "merged/report.md", "merged/report.html"):
+        assert ("****" in project.read(name), "hush" in project.read(name)) == (True, False)
+
+
+def release_on_helm_3(name):
+    return f"""
+        terraform {{
+          required_providers {{
+            helm = {{ source = "hashicorp/helm", version = "~> 3.1" }}
+          }}
+        }}
+
+        resource "helm_release" "db" {{
+          name  = "db"
+          chart = "./chart"
+
+          set_list {{
+            name = "{name}"
+            value = [
+              "hush",
+            ]
+          }}
+        }}
+    """
 
 
 def outputs(project, command, formats):

@@ -94,7 +94,7 @@ class Delivery:
         if try_merge(git, base, branch.start).tree == self._checkout.tree_with(base, self._report.changes):
             return
         if not branch.restart():
-            self._task.note(f"{self._name} is not refreshed, as not every commit on it is tfrewrite's")
+            self._task.note(f"{self._name} is not refreshed, as not every commit on it is tfrewrite's own, unchanged")
 
     def _update_branch(self, branch: Branch, must_open: bool) -> str | None:
         """The branch's commit, if it now has fixes to propose."""

@@ -11,7 +11,7 @@ from tfrewrite.engine.options import UsageError
 from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report
 from tfrewrite.engine.run import Run, preview
 from tfrewrite.engine.select.exclusion import Original
-from tfrewrite.report.patch import patch_of
+from tfrewrite.report.patch import patch_of, readable_patch
 from tfrewrite.rules.registry import RULES
 
 
@@ -52,6 +52,7 @@ class Task:
             errors=report.errors,
             notes=(*self.result.notes, *report.notes),
             patch=patch_of(report.changes),
+            masked_patch="\n".join(map(readable_patch, report.changes)),
         )
 
     def may_change(self) -> bool:

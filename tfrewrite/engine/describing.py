@@ -3,7 +3,8 @@
 import os
 import re
 
-from tfrewrite.engine.masking import mask_invalid_line, mask_prose
+from tfrewrite.engine.masking.patterns import mask_prose
+from tfrewrite.engine.masking.plain_text import mask_invalid_line
 from tfrewrite.engine.results import Error
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.terraform.files import InputError, prefix_of

@@ -4,17 +4,22 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cache
 
-from tfrewrite.engine.baseline import Baseline, BaselineEntry
+from tfrewrite.engine.baseline import Baseline
+from tfrewrite.engine.baseline_file import BaselineEntry
 from tfrewrite.engine.describing import relative
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.options import Settings, UsageError
 from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report, ReportedFinding
+from tfrewrite.engine.select.git_repository import GitRepository
 from tfrewrite.engine.select.scope import Scope
 from tfrewrite.lint.rule import Rules
+from tfrewrite.terraform.tree import ancestors
 
 _MOST_NOTES = 10
 
+_Identity = tuple[str, str, str, str]
 _Findings = tuple[ReportedFinding, ...]
 
 
@@ -23,6 +28,7 @@ class Gate:
 
     def __init__(self, scope: Scope, rules: Rules, base: str, updates: bool) -> None:
         self._scope, self._rules, self._base, self._updates = scope, rules, base, updates
+        self._repository_at = cache(GitRepository)
         paths = {scope.settings_for(directory).options.baseline for directory in (*scope.roots, *scope.asked)}
         self.baselines = {path: Baseline(path, may_be_new=updates) for path in sorted(filter(None, paths))}
         if updates and scope.roots and not self.baselines:
@@ -69,7 +75,7 @@ class Gate:
         )
         return outcome._replace(report=report, before_baseline=first.findings)
 
-    def _known(self, findings: _Findings) -> set[tuple[str, str, str]]:
+    def _known(self, findings: _Findings) -> set[_Identity]:
         known = set()
         for baseline, its_findings in self._by_baseline(findings).items():
             entries = self._entries(baseline, its_findings)
@@ -98,7 +104,10 @@ class Gate:
         if not self._scope.covers(path) or (os.path.isdir(directory) and not is_done(directory)):
             return False
         # An entry for an unknown rule may be from a later version of tfrewrite.
-        return rule is not None and self._scope.settings_for(directory).runs(rule)
+        if rule is None or not self._scope.settings_for(directory).runs(rule):
+            return False
+        root = next((it for it in ancestors(directory) if os.path.lexists(os.path.join(it, ".git"))), None)
+        return root is None or self._repository_at(root).has_checked_out(directory)
 
     def _by_baseline(self, findings: Iterable[ReportedFinding]) -> dict[Baseline, list[ReportedFinding]]:
         grouped: dict[Baseline, list[ReportedFinding]] = {}
@@ -116,8 +125,8 @@ class Gate:
             for it in findings
         )
 
-    def _identity(self, finding: ReportedFinding) -> tuple[str, str, str]:
-        return self._absolute(finding.path), finding.rule, finding.address
+    def _identity(self, finding: ReportedFinding) -> _Identity:
+        return self._absolute(finding.path), finding.rule, finding.address, finding.subject
 
     def _absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self._base, path))
@@ -134,6 +143,7 @@ def _with_findings(outcome: Outcome, change: Callable[[_Findings], _Findings]) -
 def _stale_messages(stale: list[BaselineEntry]) -> Iterator[str]:
     advice = "`tfrewrite check --update-baseline` removes"
     for entry in stale[:_MOST_NOTES]:
-        yield f"the entry for {entry.rule} at {entry.address} in {entry.path} no longer applies; {advice} it"
+        at = f"{entry.address} ({entry.subject})" if entry.subject else entry.address
+        yield f"the entry for {entry.rule} at {at} in {entry.path} no longer applies; {advice} it"
     if len(stale) > _MOST_NOTES:
         yield f"{len(stale)} entries in all no longer apply; {advice} them"

@@ -20,8 +20,8 @@ class Job:
     """For each file, the settings of every module that has it."""
     broken: tuple[str, ...] = ()
     """The directories that belong to it, and cannot be read."""
-    left_alone: frozenset[tuple[str, str, str]] = frozenset()
-    """The file, rule and address of each finding that is in a baseline."""
+    left_alone: frozenset[tuple[str, str, str, str]] = frozenset()
+    """The file, rule, address and subject of each finding that is in a baseline."""
     opt_outs: frozenset[tuple[str, str | None]] = frozenset()
     """Files, each with a rule that their repository keeps out of them; None is every rule."""
     git_ignored: frozenset[str] = frozenset()

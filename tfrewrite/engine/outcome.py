@@ -16,7 +16,8 @@ from tfrewrite.engine.fix.unused_ignores import notes_on_ignores
 from tfrewrite.engine.fix.verification import VerificationError, hcl2_reads, verify
 from tfrewrite.engine.fix.writing import Transaction
 from tfrewrite.engine.jobs import Job
-from tfrewrite.engine.masking import mask_prose, mask_secrets
+from tfrewrite.engine.masking.code import masked_line, secrets_in
+from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.hcl.errors import LineIndex
 from tfrewrite.hcl.parser import parse
@@ -51,10 +52,12 @@ def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements:
                     verify(path, before, plan.workspace.texts[path], plan.views)
                 verify_meaning(plan.original_views, plan.views, plan.before)
         except InputError as error:
-            return Outcome(Report(describer.findings(is_written=False), (describe_error(error, base),)))
+            return Outcome(
+                Report(describer.findings(is_written=False), (describe_error(error, base),)).without_next_steps()
+            )
         except VerificationError as failure:
             bug = Error(relative(failure.path or job.directories[0], base), f"{failure}; {_OUR_BUG}")
-            return Outcome(Report(describer.findings(is_written=False), (bug,)))
+            return Outcome(Report(describer.findings(is_written=False), (bug,)).without_next_steps())
         outcome = _outcome(plan, describer, mode, base)
         return outcome._replace(report=outcome.report._replace(suggested_rules=suggestions))
     except InputError as error:
@@ -97,14 +100,15 @@ def _outcome(plan: Planner, describer: "_Describer", mode: Mode, base: str) -> O
     report = Report(describer.findings(is_written=False), notes=tuple(notes), ignored=plan.first.ignored)
     if mode is Mode.CHECK or not changes:
         return Outcome(report)
-    left = [Note(relative(path, base), text) for path, text in _comments_left_behind(plan)]
-    report = report._replace(changes=tuple(changes), notes=(*report.notes, *left))
+    left = tuple(Note(relative(path, base), text) for path, text in _comments_left_behind(plan))
+    outcome = Outcome(report._replace(changes=tuple(changes)), notes_on_changes=left)
     if mode is Mode.DIFF:
-        return Outcome(report)
+        return outcome
     own = {path: text for path, text in plan.original.texts.items() if os.path.dirname(path) in plan.job.directories}
     evidence = {path: fingerprint(text.encode()) for path, text in (own | plan.before).items()}
     listed = {directory: plan.workspace.tree.listing(directory).files for directory in plan.job.directories}
-    return Outcome(report, Transaction(plan.steps, plan.before, evidence, listed), describer.findings(is_written=True))
+    transaction = Transaction(plan.steps, plan.before, evidence, listed)
+    return outcome._replace(transaction=transaction, once_written=describer.findings(is_written=True))
 
 
 class _Describer:
@@ -136,11 +140,12 @@ class _Describer:
             fix=finding.fix.level,
             reasons=tuple(dict.fromkeys(risk.reason.name for risk in risks)),
             help=mask_prose(_help(finding, risks)),
-            source_line=mask_secrets(start.source_line),
+            source_line=masked_line(text, source.file_offset(span[0])),
             fixable=is_fixed,
             applied=is_fixed and is_written,
             replacements=self._replacements(key) if self._with_replacements and is_fixed else (),
             address=key.address,
+            subject=finding.subject,
             assumes=self._plan.job.rules[key.rule].assumes if finding.assumes is None else finding.assumes,
         )
 
@@ -150,7 +155,13 @@ class _Describer:
         return self._plan.before.get(source.path, source.raw)
 
     def _replacements(self, key: FindingKey) -> tuple[Replacement, ...]:
+        """Nothing if they would hold a secret: masked, they could not be applied."""
         finding = self._plan.first.findings.get(key)
+        changes = finding.fix.changes if finding and self._plan.accepts(finding) else ()
+        written = "\n".join(edit.text for _, edit in changes)
+        moved = (secret for source, edit in changes for secret in secrets_in(source.raw, edit.start, edit.end))
+        if mask_prose(written) != written or any(secret in written for secret in moved):
+            return ()
         return tuple(
             Replacement(
                 relative(source.path, self._base),
@@ -158,7 +169,7 @@ class _Describer:
                 *_lines_of(source.raw).position(edit.end)[:2],
                 edit.text,
             )
-            for source, edit in (finding.fix.changes if finding and self._plan.accepts(finding) else ())
+            for source, edit in changes
         )
 
 

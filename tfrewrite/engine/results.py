@@ -52,6 +52,8 @@ class ReportedFinding(NamedTuple):
     """A sentence about what its fix rests on, and the files cannot show."""
     severity: Literal["error", "warning"] = "error"
     """A warning does not fail the run."""
+    subject: str = ""
+    """What it is about within its block, where a block can have several findings of the rule."""
 
     @property
     def reason(self) -> str | None:
@@ -113,6 +115,10 @@ class Report(NamedTuple):
             sum(part.baselined for part in parts),
         )
 
+    def without_next_steps(self) -> "Report":
+        """For fixes that failed: nothing rests on them, and nothing follows from them."""
+        return self._replace(findings=tuple(it._replace(assumes="") for it in self.findings), changes=())
+
     @property
     def exit_status(self) -> int:
         return 2 if self.errors else int(any(it.severity == "error" and not it.applied for it in self.findings))
@@ -129,3 +135,5 @@ class Outcome(NamedTuple):
     """The temporary files of an interrupted run, to be removed."""
     before_baseline: tuple[ReportedFinding, ...] = ()
     """Under a baseline: every finding, known or new."""
+    notes_on_changes: tuple[Note, ...] = ()
+    """They join the report unless the write fails."""

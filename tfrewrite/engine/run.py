@@ -128,14 +128,14 @@ def preview(outcomes: Iterable[Outcome], base: str) -> Report:
 
 def settle(outcome: Outcome, base: str) -> Report:
     """Write what an outcome has to write, and give its report as things then stand."""
-    report, transaction, once_written, stale_temp_files, _ = outcome
-    discard(stale_temp_files)
-    try:
-        if transaction:
-            commit(transaction)
-            report = report._replace(findings=once_written)
-    except InputError as error:
-        report = report._replace(errors=(describe_error(error, base),), changes=())
+    report = outcome.report
+    discard(outcome.stale_temp_files)
+    if outcome.transaction:
+        try:
+            commit(outcome.transaction)
+        except InputError as error:
+            return report._replace(errors=(describe_error(error, base), *report.errors)).without_next_steps()
+        report = report._replace(findings=outcome.once_written)
     emptied = [change.path for change in report.changes if change.empties_the_file]
     message = "is left empty; tfrewrite never deletes a file, but you may"
-    return report._replace(notes=(*report.notes, *(Note(path, message) for path in emptied)))
+    return report._replace(notes=(*report.notes, *outcome.notes_on_changes, *(Note(path, message) for path in emptied)))

@@ -24,6 +24,8 @@ class Finding(NamedTuple):
     """A rule's findings with the same group are fixed all together, or not at all."""
     assumes: str | None = None
     """In place of the rule's sentence."""
+    subject: str = ""
+    """Tells apart a rule's findings in one block for a baseline. Unlike `part`, it must outlast other edits."""
 
     def with_risks(self, *risks: Risk) -> "Finding":
         return self._replace(fix=self.fix.with_risks(*risks)) if risks else self

@@ -28,7 +28,7 @@ def render(report: Report, _mode: Mode) -> str:
     ]
     for it in report.findings:
         if not it.applied:
-            identity = fingerprint(posixpath.dirname(it.path), it.rule, it.address)
+            identity = fingerprint(posixpath.dirname(it.path), it.rule, it.address, *filter(None, [it.subject]))
             description = f"{it.rule}: {it.message} [{label(it)}]"
             entries.append(_entry(it.rule, description, _SEVERITIES[it.severity], identity, it.path, it.line))
     return json.dumps(entries, indent=2) + "\n"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from tfrewrite.engine.masking import mask_lines
+from tfrewrite.engine.masking.code import mask_code
 from tfrewrite.engine.results import FileChange
 from tfrewrite.report.line_diff import Difference, differences
 from tfrewrite.report.terminal import Style, printable
@@ -34,9 +34,7 @@ def for_terminal(patch: str, style: Style) -> str:
 
 
 def _masked(text: str) -> list[str]:
-    lines = _LINE.findall(text)
-    masked = mask_lines([line.rstrip("\r\n") for line in lines])
-    return [shown + "\n" if line.endswith("\n") else shown for line, shown in zip(lines, masked, strict=True)]
+    return _LINE.findall(mask_code(text).replace("\r\n", "\n"))
 
 
 def _diff(change: FileChange) -> str:

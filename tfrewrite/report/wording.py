@@ -1,11 +1,6 @@
 """The phrases that several formats share. They are plain text, still to be escaped."""
 
-import re
-from itertools import groupby
-
-from tfrewrite.engine.masking import mask_lines
 from tfrewrite.engine.results import ReportedFinding
-from tfrewrite.report.terminal import printable
 
 ASSUMPTIONS = (
     "a current AWS CLI (or authenticator) is on the machine that runs Terraform",
@@ -13,7 +8,6 @@ ASSUMPTIONS = (
     "the cluster is not being replaced in the same plan",
 )
 
-_PATCH_HEADER = re.compile(r'--- "?a/|\+\+\+ "?b/|@@ ')
 _LEVELS = {"safe": "safe fix", "unsafe": "unsafe fix", "none": "no automatic fix"}
 
 
@@ -29,15 +23,3 @@ def plural(count: int, noun: str) -> str:
 
 def place(path: str, line: int | None = None, column: int | None = None) -> str:
     return ":".join(str(part) for part in (path, line, column) if part is not None)
-
-
-def patch_lines(patch: str) -> list[str]:
-    """A stored patch, for reading and not for applying: secrets are masked, and control characters escaped."""
-    lines = [line.removesuffix("\r") for line in patch.removesuffix("\n").split("\n")]
-    shown = list[str]()
-    for is_header, group in groupby(lines, _PATCH_HEADER.match):
-        part = list(group)
-        if not is_header:
-            part = [line[:1] + masked for line, masked in zip(part, mask_lines([it[1:] for it in part]), strict=True)]
-        shown += map(printable, part)
-    return shown

@@ -69,7 +69,8 @@ def check(context: Context) -> Iterator[Finding]:
                     continue
                 origin = found.version.origin
                 where = (origin.source.path, origin.node.start) if origin else (block, found.key)
-                by_origin[where].append(_of_manifest(block, found, target))
+                finding = _of_manifest(block, found, target)
+                by_origin[where].append(finding and finding._replace(subject=found.description))
     for findings in by_origin.values():
         yield from _reconcile(findings)
 
@@ -103,7 +104,8 @@ def _of_unreadable(block: Section, key: Hashable, unreadable: Unreadable, target
     shown = removals_shown(unreadable.text, target)
     rest = f", and shows a removed API: {_describe_removal(shown[0])}" if shown else ", so it may use a removed API"
     place, remedy = block.place(BODY_OF[block.labels[0]]), "Check the apiVersion of each object in it."
-    return Finding(block, place, unreadable.why + rest, remedy, Fix.by_hand(UNREADABLE_TEMPLATE.at()), (key, None))
+    fix, subject = Fix.by_hand(UNREADABLE_TEMPLATE.at()), ", ".join(f"{it.version} {it.kind}" for it in shown)
+    return Finding(block, place, unreadable.why + rest, remedy, fix, (key, None), subject=subject or "unreadable")
 
 
 def _of_manifest(block: Section, manifest: Manifest, target: Release | None) -> Finding | None:

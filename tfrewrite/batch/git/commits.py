@@ -2,6 +2,7 @@
 
 import os
 import re
+from hashlib import sha256
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ TRAILER = "Generated-by: tfrewrite"
 
 _TREE_TRAILER = "Generated-tree: "
 """A person who amends our commit keeps its message, but not its tree."""
+_MESSAGE_TRAILER = "Generated-message: "
+"""A digest of the rest of the message, which shows whether a person has reworded it."""
 _COMMITS_SEARCHED = 50
 
 
@@ -22,7 +25,8 @@ class MergeResult(NamedTuple):
 
 
 def with_trailers(message: str, tree: str) -> str:
-    return f"{message}\n\n{_TREE_TRAILER}{tree}\n{TRAILER}\n"
+    trailers = f"{_TREE_TRAILER}{tree}\n{TRAILER}\n"
+    return f"{message}\n\n{_MESSAGE_TRAILER}{_digest(message, trailers)}\n{trailers}"
 
 
 def is_ours(git: Git, commit: str) -> bool:
@@ -57,6 +61,13 @@ def try_merge(git: Git, base: str, tip: str) -> MergeResult:
 
 
 def _was_not_amended(git: Git, commit: str) -> bool:
-    """Release 0.1.0 recorded no tree. Its commits count only while their author is their committer, to the second."""
-    text = git("cat-file", "commit", commit)
-    return f"\n{_TREE_TRAILER}" in text or bool(re.search(r"\nauthor (.*)\ncommitter \1\n", text))
+    """A commit with no digest, as releases before 0.3.0 made, needs its author to be its committer, to the second."""
+    header, _, message = git("cat-file", "commit", commit).partition("\n\n")
+    if recorded := re.search(rf"^{_MESSAGE_TRAILER}(.*)$", message, re.MULTILINE):
+        return recorded[1] == _digest(message[: recorded.start()], message[recorded.end() :])
+    return bool(re.search(r"^author (.*)\ncommitter \1$", header, re.MULTILINE))
+
+
+def _digest(*parts: str) -> str:
+    """Of the words alone, since git tidies white space."""
+    return sha256(" ".join(" ".join(parts).split()).encode(errors="replace")).hexdigest()[:16]

@@ -6,7 +6,6 @@ from importlib.resources import files
 
 from tfrewrite.batch.report import results, wording
 from tfrewrite.report.terminal import printable
-from tfrewrite.report.wording import patch_lines
 
 _LINE_KINDS = {"--- ": "file", "+++ ": "file", "@": "hunk", "-": "removed", "+": "added"}
 
@@ -18,7 +17,7 @@ def render(report: results.BatchReport) -> str:
         files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html.jinja", "page.css", "page.js")
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"sha256": _sha256, "line_kind": _line_kind, "patch_lines": patch_lines}
+    environment.filters |= {"sha256": _sha256, "line_kind": _line_kind}
     page = environment.from_string(template, {"results": results, "wording": wording})
     return printable(page.render(report=report, style=style, script=script)) + "\n"
 

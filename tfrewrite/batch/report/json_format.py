@@ -11,16 +11,11 @@ from tfrewrite.batch.report.results import (
     RunRecord,
     Shard,
     Total,
-    file_name,
 )
 from tfrewrite.engine.results import Error, Note, ReportedFinding
 from tfrewrite.report.json_format import error_object, finding_object
 
 SCHEMA = 1
-
-
-def patch_file(result: RepositoryResult) -> str | None:
-    return f"{file_name(result.name)}.patch" if result.patch else None
 
 
 def render(report: BatchReport) -> str:
@@ -63,7 +58,8 @@ def _repository_object(result: RepositoryResult, runs: list[RunRecord]) -> dict[
         "conflicts": result.conflicts,
         "pull_request": result.pull_request and result.pull_request._asdict(),
         "patch": result.patch,
-        "patch_file": patch_file(result),
+        "patch_file": result.patch_file,
+        "masked_patch": result.masked_patch,
     }
 
 
@@ -103,6 +99,7 @@ def _repository(entry: object, runs: list[RunRecord]) -> RepositoryResult:
         commit=_added(entry, "commit", str),
         uncommitted_changes=bool(_added(entry, "uncommitted_changes", bool)),
         run=None if run is None else runs[run],
+        masked_patch=_added(entry, "masked_patch", str) or "",
     )
 
 

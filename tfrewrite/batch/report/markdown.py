@@ -8,7 +8,6 @@ from tfrewrite.batch.report import wording
 from tfrewrite.batch.report.results import BatchReport, RepositoryResult, Total
 from tfrewrite.engine.results import ReportedFinding
 from tfrewrite.report.markup import code, code_block, prose
-from tfrewrite.report.wording import patch_lines
 
 
 def render(report: BatchReport) -> str:
@@ -65,8 +64,10 @@ def _section(result: RepositoryResult) -> Iterator[str]:
             *(f"- Note: {prose(wording.sentence(note))}" for note in result.notes),
         ]
     )
-    if result.patch:
-        yield code_block("\n".join(patch_lines(result.patch)), "diff")
+    if result.masked_patch:
+        yield code_block(result.masked_patch, "diff")
+    elif result.patch_file:
+        yield f"The patch is in {code(result.patch_file)}."
 
 
 def _totals(title: str, totals: list[Total], headings: tuple[str, ...]) -> str:

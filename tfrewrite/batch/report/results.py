@@ -64,6 +64,12 @@ class RepositoryResult(NamedTuple):
     """Whether the files that were read differ from it."""
     run: RunRecord | None = None
     """None in a report of release 0.1.0."""
+    masked_patch: str = ""
+    """For reading. Only whole files show what is secret, so it cannot be made from `patch`."""
+
+    @property
+    def patch_file(self) -> str | None:
+        return f"{file_name(self.name)}.patch" if self.patch else None
 
     @property
     def status(self) -> Status:

@@ -49,7 +49,7 @@ def merge(paths: Sequence[str]) -> BatchReport:
             first, origin = results.setdefault(result.name, (result, path))
             if _outcome_of(first) != _outcome_of(result):
                 raise UsageError(f"{origin} and {path} have different results for {result.name}; they are of two runs")
-            if first.run is None:
+            if first.run is None or (result.masked_patch and not first.masked_patch):
                 results[result.name] = result, path
     return BatchReport.of((result for result, _ in results.values()), shards)
 
@@ -66,7 +66,7 @@ def _outcome_of(result: RepositoryResult) -> object:
 
 
 def _patches(report: BatchReport) -> dict[str, str]:
-    return {name: result.patch for result in report.repositories if (name := json_format.patch_file(result))}
+    return {name: result.patch for result in report.repositories if (name := result.patch_file)}
 
 
 def _read(path: Path) -> BatchReport:

@@ -67,7 +67,8 @@ class Inspection:
         source = finding.place.source
         if self._suppressions.covers(source, finding.place.node.start, rule):
             return True
-        return bool(self._job.left_alone) and (source.path, rule, finding.block.address) in self._job.left_alone
+        left_alone = self._job.left_alone
+        return bool(left_alone) and (source.path, rule, finding.block.address, finding.subject) in left_alone
 
     def _agree(self, found: dict[Module, Finding]) -> Finding:
         """One finding for all the views that hold its file: the strictest, and only with edits that suit them all."""

@@ -9,6 +9,7 @@ A journal may have come with a clone. All that one can ask for is to rename a te
 import json
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -38,20 +39,41 @@ def _holds(path: str, expected: str) -> bool:
     return False
 
 
+def _lines_of(path: str) -> Counter[bytes]:
+    """Without white space, which a formatter changes, and without lines of brackets, which any edit may add."""
+    return Counter(b"".join(line.split()) for line in read_bytes(path).splitlines() if re.search(rb"\w", line))
+
+
 class JournalFile(NamedTuple):
-    """A file that the write replaces. `old` and `new` are fingerprints; `draft` and `backup` are paths."""
+    """A file that the write replaces. `old` and `new` are fingerprints; the others are paths."""
 
     path: str
     old: str
     new: str
     draft: str
     backup: str
+    copy: str
+    """The new text again, which stays when the draft is renamed. Releases before 0.3.0 kept none."""
 
-    def is_written(self) -> bool:
+    def is_written(self) -> bool | None:
+        """None if it was edited after its rename, and does not show whether the fix was taken out again."""
         if _holds(self.path, self.old):
             return False
-        # If someone has edited it since, the temporary files tell which text they started from.
-        return _holds(self.path, self.new) or (os.path.lexists(self.backup) and not os.path.lexists(self.draft))
+        if _holds(self.path, self.new):
+            return True
+        was_renamed = os.path.lexists(self.backup) and not os.path.lexists(self.draft)
+        has_fix = self._has_the_new_lines()
+        return has_fix if was_renamed else bool(has_fix)
+
+    def _has_the_new_lines(self) -> bool | None:
+        """None unless the lines that the fix changes are all as it made them, or all as they were."""
+        if _holds(self.backup, self.old) and _holds(self.copy, self.new):
+            with suppress(InputError):
+                old, new, now = map(_lines_of, (self.backup, self.copy, self.path))
+                changed = (old - new) + (new - old)
+                is_old, is_new = (all(now[line] == it[line] for line in changed) for it in (old, new))
+                return None if is_old == is_new else is_new
+        return None
 
 
 class Journal:
@@ -62,8 +84,8 @@ class Journal:
         self.files = []
         for index, (path, old, new) in enumerate(files):
             directory, name = os.path.split(path)
-            draft, backup = (_temporary(directory, write_id, f"{index}.{name[:40]}.{end}") for end in ("new", "old"))
-            self.files.append(JournalFile(path, old, new, draft, backup))
+            kept = (_temporary(directory, write_id, f"{index}.{name[:40]}.{end}") for end in ("new", "old", "copy"))
+            self.files.append(JournalFile(path, old, new, *kept))
 
     @classmethod
     def of(cls, texts: dict[str, tuple[bytes, bytes]], modules: Iterable[str]) -> "Journal":
@@ -98,7 +120,8 @@ class Journal:
         sync(self.directories[:1])
 
     def is_half_written(self) -> bool:
-        return len({file.is_written() for file in self.files}) > 1
+        """True too if a file does not show whether it has the fix."""
+        return {file.is_written() for file in self.files} not in ({True}, {False}, set())
 
     def finish(self) -> None:
         """Raises InputError, before the first rename if it can be foreseen."""
@@ -106,7 +129,7 @@ class Journal:
 
     def undo(self) -> None:
         """Raises InputError, before the first rename if it can be foreseen."""
-        written = [file for file in reversed(self.files) if file.is_written()]
+        written = [file for file in reversed(self.files) if file.is_written() is not False]
         for file in written:
             if os.path.lexists(file.draft):
                 # Someone else made the same change.
@@ -119,7 +142,7 @@ class Journal:
             sync(self.directories)
             discard([self.path])
         if not os.path.lexists(self.path):
-            discard(path for file in self.files for path in (file.draft, file.backup))
+            discard(path for file in self.files for path in (file.draft, file.backup, file.copy))
             discard(_temporary(at, self.id, kind) for at in self.directories for kind in ("unsaved", "pointer"))
 
     def _save_record(self, path: str, record: dict[str, Any]) -> None:

@@ -98,9 +98,10 @@ def _undo_or_finish(journal: Journal, directory: str) -> str:
 
 
 def _progress(journal: Journal, directory: str) -> str:
-    written = _listed([file.path for file in journal.files if file.is_written()], directory)
-    unwritten = _listed([file.path for file in journal.files if not file.is_written()], directory)
-    return f"its fix is half written (changed: {written}; not changed: {unwritten})"
+    states = {True: "changed", False: "not changed", None: "edited since, with or without the fix"}
+    paths = {words: [it.path for it in journal.files if it.is_written() is state] for state, words in states.items()}
+    listed = "; ".join(f"{words}: {_listed(its, directory)}" for words, its in paths.items() if its)
+    return f"its fix {'may be' if paths[states[None]] else 'is'} half written ({listed})"
 
 
 def _listed(paths: list[str], directory: str) -> str:

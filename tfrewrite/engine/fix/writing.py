@@ -61,6 +61,7 @@ def _prepare(journal: Journal, texts: dict[str, tuple[bytes, bytes]], transactio
             create(file.draft, new, like=file.path)
             if needs_journal:
                 create(file.backup, old, like=file.path)
+                create(file.copy, new, like=file.path)
     _require_unchanged(transaction)
     if needs_journal:
         journal.save()

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.terraform.files import InputError, read_bytes
+from tfrewrite.terraform.tree import ancestors, is_within
 
 _SECONDS = 60
 
@@ -38,6 +39,18 @@ class GitRepository:
         skipped = (os.path.join(self.root, path) for tag, path in self._index if tag == "S")
         missing = [path for path in skipped if not os.path.lexists(path)]
         return [patterns] if self.failure else missing
+
+    def has_checked_out(self, directory: str) -> bool:
+        """False if a sparse checkout leaves out any of it, or it lies in a submodule that is not initialised."""
+        if directory in self._partial_directories or (self.failure and self._partial_directories):
+            return False
+        # Of directories, git tracks only submodules.
+        folders = (it for it in ancestors(directory) if it != self.root and is_within(it, self.root))
+        return not (os.path.exists(os.path.join(self.root, ".gitmodules")) and any(map(self.tracks, folders)))
+
+    @cached_property
+    def _partial_directories(self) -> frozenset[str]:
+        return frozenset(it for folder in set(map(os.path.dirname, self.not_checked_out())) for it in ancestors(folder))
 
     @cached_property
     def _tracked(self) -> frozenset[str]:

@@ -33,6 +33,13 @@ class Manifest(NamedTuple):
     risks: tuple[Risk, ...]
     """Why the version cannot just be replaced."""
 
+    @property
+    def description(self) -> str:
+        """Its API version and kind, and its namespace and name as far as they are known."""
+        values = [it for key in ("namespace", "name") for data in self.body.get("metadata") for it in data.get(key)]
+        name = "/".join(it.text for it in strings(values) if isinstance(it, KnownString))
+        return " ".join(filter(None, [self.version.text, *self.kinds, name]))
+
 
 def manifests_in(value: Expression, reader: HclReader) -> Iterator[Manifest | tuple[ObjectKey, Unreadable]]:
     """Each object whose API version is in the table, whatever its kind, and each unreadable text that may hold one."""

@@ -1,28 +1,22 @@
-"""Replaces what looks like a secret with `*`. Every line keeps its length, so columns stay right.
-
-It works on text and not on syntax trees: the text may be YAML, a script, a comment, or a line that does not parse.
-"""
+"""Masks text that has no syntax tree: YAML or a script in a string, a comment, or a file that does not parse."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterator
 from itertools import islice, pairwise
 
-_Span = tuple[int, int]
+from tfrewrite.engine.masking.patterns import SECRET_WORDS, Span, by_form, masked, names_a_secret, random_text
 
 _MOST_NAMES_IN_A_LINE = 50
 """Each costs a pass over the line. What is quoted is masked from the first one on."""
 _CONTEXT_LINES = 1000
 """How far from a syntax error the name of a secret is looked for, so that a huge file is still refused quickly."""
-_SECRET_WORDS = (
-    r"token|passw(?:or)?d|passphrase|secret|authorization|external_id|webhook_url|connection_?string"
-    r"|(?:access|account|api|app|auth|client|encryption|license|master|private|signing|ssh)[_-]?key"
-    r'|(?<![a-z])(?:pass|pwd|credentials?)(?=["=:]|\s+[=:])'
-)
-# An argument, key or flag; not a part of a reference such as `data.x.token`, and not `get-token`.
+# An argument, key or flag; not `get-token`, and after a dot only if it is assigned to, unlike `data.x.token`.
 _SECRET_NAME = re.compile(
-    rf"""(?i)(?<![\w.-])(?!get-token)[\w-]{{0,60}}?(?:{_SECRET_WORDS})[\w-]*+(?!\.)(?:"(?=\s*[=:,]))?"""
+    rf"""(?i)(?<![\w-])(?:(?<!\.)|(?=[\w-]{{1,80}}+\\?["']?(?:\s*=(?![=>])|:)))(?!get-token)"""
+    rf"""[\w-]{{0,60}}?(?:{SECRET_WORDS})[\w-]*+(?:(?:\.[\w-]++){{1,8}}(?=["']?(?:\s*=(?![=>])|:))|(?!\.))"""
+    r"""(?:["'](?=\s*[=:,]))?"""
 )
+_INDEX = re.compile(r'(?<=[\w\])])\["[\w./-]*+"\]')
 _BLOCK_HEADER = re.compile(r'\s*(?:resource|data|ephemeral)(?: +"[\w-]+"){2} *\{\s*$')
 _QUOTE = re.compile("[\"']")
 _ONLY_AN_INTERPOLATION = re.compile(r'"\$\{[\w.\[\]-]+\}"')
@@ -31,19 +25,10 @@ _SPACES = re.compile(" +")
 _REFERENCE = re.compile(r"(?:var|local|data|module|ephemeral|each|dependency|[a-z]+_[a-z0-9_]+\.[\w-]+)[.\[]")
 _OTHER_CODE = re.compile(r"""[a-z_][a-z0-9_]*\(|[()\[\]{}"']|<<|\$\{|!var\.|(?:true|false|null|[|>][+-]?)(?![^\s,}])""")
 
-_URL = re.compile(r'://((?:\$\{[^{}]*\}|\\.|[^\s"])+)')
-_QUERY_VALUE = re.compile(r"[?&](?!(?:ref|depth|archive|version|checksum|region)=)[\w.-]+=([^&]+)")
-# Proxy settings and scp-style git addresses have no scheme.
-_USER_AND_PASSWORD = re.compile(r"""(?<![^\s"'=])[\w.%+\\-]+:(?!//)((?:(?!://)[^\s"]){1,200})@(?!sha\d+:)[\w\[$]""")
-_ISSUED_TOKEN = re.compile(
-    r"(?<![\w-])(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|k8s-aws-v1\.|A[KS]IA|eyJ|Bearer )([\w.+/=-]{16,})"
-)
-_BASE64 = re.compile(r"[A-Za-z0-9+/]{32,}={0,2}")
-
 _HEREDOC = re.compile(r"<<-?([\w-]+)\s*$")
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*$")
 _SECRET_BLOCK = re.compile(
-    rf'(?i)\s*(?:(?:dynamic\s+"?)?set_sensitive|(?:variable|output|resource)\s+"[\w-]*(?:{_SECRET_WORDS}))'
+    rf'(?i)\s*(?:(?:dynamic\s+"?)?set_sensitive|(?:variable|output|resource)\s+"[\w-]*(?:{SECRET_WORDS}))'
 )
 _VALUE_GOES_ON = re.compile(r"\s*[=:].*(?:[(\[{]|[|>]-?)\s*$")
 _KEY = re.compile(r'[\s-]*+"?[\w.-]++"?(?:\s*=\s+|\s*=(?=")|:\s+|\s*(?=\{))')
@@ -56,51 +41,47 @@ _VALUE = re.compile(r'[\s-]*+"?(?:value|default)"?\s*[=:]')
 _VALUE_THEN_NAME = re.compile(r'\bvalue"?\s*[=:]\s*"((?:[^"\\]|\\.)*+)"[^{}]{1,100}?\bname"?\s*[=:]\s*("[^"]*+")')
 
 
-@lru_cache(maxsize=64)
-def mask_prose(text: str) -> str:
-    """For a message, which may name a token without holding one. Only URLs and known kinds of token are masked."""
-    return _masked(text, _by_form(text))
-
-
-@lru_cache(maxsize=64)
-def mask_secrets(line: str) -> str:
-    """For one line of a file."""
+def _mask_line(line: str) -> str:
     if _BLOCK_HEADER.match(line):
         return line
-    return _masked(line, [*_by_form(line), *_random_text(line), *_after_names(line), *_before_names(line)])
+    # The quotes in `x["north"].token` hold no value.
+    plain = _INDEX.sub(lambda index: "[" + "_" * (len(index[0]) - 1), line)
+    return masked(line, [*by_form(line), *random_text(line), *_after_names(plain), *_before_names(line)])
 
 
 def mask_invalid_line(lines: list[str], index: int) -> str:
     """For the line of a syntax error, where a secret may lack its quotes or its `=`, or look like code."""
     first = max(index - _CONTEXT_LINES, 0)
-    line, masked = lines[index], mask_lines(lines[first : index + _CONTEXT_LINES])[index - first]
+    line, shown = lines[index], mask_lines(lines[first : index + _CONTEXT_LINES])[index - first]
     name = _SECRET_NAME.search(line)
     if not name or line.count('"', 0, name.end()) % 2:
-        return masked
+        return shown
     start = len(line) - len(line[name.end() :].lstrip(" \t=:"))
-    return masked if _REFERENCE.match(line, start) else _masked(masked, [(start, len(line))])
+    return shown if _REFERENCE.match(line, start) else masked(shown, [(start, len(line))])
 
 
 def mask_lines(lines: list[str]) -> list[str]:
     """For lines that follow each other, without their endings. A secret may be below the line that names it."""
-    masked = list[str]()
+    shown = list[str]()
     end_marker: str | None = None
     secret_block_indent: int | None = None
     entries = _entry_of_each(lines)
-    named_secret = {entry for entry, line in zip(entries, lines, strict=True) if _NAME.match(line) and _is_secret(line)}
+    named_secret = {
+        entry for entry, line in zip(entries, lines, strict=True) if _NAME.match(line) and names_a_secret(line)
+    }
     for entry, (previous, line) in zip(entries, pairwise(["", *lines]), strict=True):
         if end_marker and not line.lstrip().startswith(end_marker):
-            masked.append(_masked(line, [(_indent(line), len(line))]))
+            shown.append(masked(line, [(_indent(line), len(line))]))
             continue
         if secret_block_indent is not None and line.strip() and _indent(line) <= secret_block_indent:
             secret_block_indent = None
         is_named_value = entry in named_secret and bool(_VALUE.match(line))
         is_secret = secret_block_indent is not None or is_named_value or _follows_a_secret_flag(previous, line)
-        masked.append(_masked(mask_secrets(line), _value_in(line) if is_secret else []))
+        shown.append(masked(_mask_line(line), _value_in(line) if is_secret else []))
         end_marker = _end_marker(line, is_secret)
         if secret_block_indent is None and _opens_secret_block(line):
             secret_block_indent = _indent(line)
-    return masked
+    return shown
 
 
 def _end_marker(line: str, is_secret: bool) -> str | None:
@@ -138,14 +119,10 @@ def _entry_of_each(lines: list[str]) -> list[int]:
 
 def _follows_a_secret_flag(previous: str, line: str) -> bool:
     """As below `"--token",`."""
-    return bool(_FLAG.match(previous) and _ARGUMENT.match(line)) and _is_secret(previous)
+    return bool(_FLAG.match(previous) and _ARGUMENT.match(line)) and names_a_secret(previous)
 
 
-def _is_secret(name: str) -> bool:
-    return bool(re.search(_SECRET_WORDS, name, re.IGNORECASE))
-
-
-def _value_in(line: str) -> list[_Span]:
+def _value_in(line: str) -> list[Span]:
     if _DESCRIBES_A_VARIABLE.match(line):
         return []
     key = _KEY.match(line)
@@ -153,7 +130,7 @@ def _value_in(line: str) -> list[_Span]:
     return [*_quoted(line, start), *_unquoted(line, start)]
 
 
-def _after_names(line: str) -> Iterator[_Span]:
+def _after_names(line: str) -> Iterator[Span]:
     for index, name in enumerate(islice(_SECRET_NAME.finditer(line), _MOST_NAMES_IN_A_LINE)):
         if index == 0:
             yield from _quoted(line, name.end())
@@ -163,11 +140,11 @@ def _after_names(line: str) -> Iterator[_Span]:
             return
 
 
-def _before_names(line: str) -> list[_Span]:
-    return [match.span(1) for match in _VALUE_THEN_NAME.finditer(line) if _is_secret(match[2])]
+def _before_names(line: str) -> list[Span]:
+    return [match.span(1) for match in _VALUE_THEN_NAME.finditer(line) if names_a_secret(match[2])]
 
 
-def _quoted(line: str, start: int) -> list[_Span]:
+def _quoted(line: str, start: int) -> list[Span]:
     """From the first quote after `start` to the last."""
     quotes = [quote.start() for quote in _QUOTE.finditer(line, start)]
     if line.count('"', 0, start) % 2:
@@ -178,46 +155,12 @@ def _quoted(line: str, start: int) -> list[_Span]:
     return [(quotes[0] + 1, len(line) if len(quotes) % 2 else quotes[-1])]
 
 
-def _unquoted(line: str, start: int) -> list[_Span]:
+def _unquoted(line: str, start: int) -> list[Span]:
     """The rest of the line, unless it is code or in a string."""
     if _REFERENCE.match(line, start) or _OTHER_CODE.match(line, start) or line.count('"', 0, start) % 2:
         return []
     return [(start, len(line))]
 
 
-def _by_form(text: str) -> Iterator[_Span]:
-    for url in _URL.finditer(text):
-        yield url.start(1), url.start(1) + _credentials_length(url[1])
-        yield from (value.span(1) for value in _QUERY_VALUE.finditer(text, *url.span(1)))
-    if "@" in text:
-        yield from (match.span(1) for match in _USER_AND_PASSWORD.finditer(text))
-    yield from (match.span(1) for match in _ISSUED_TOKEN.finditer(text))
-
-
-def _credentials_length(after_scheme: str) -> int:
-    """The user name counts too, since a token may stand in its place. A password may hold `@` and `/`."""
-    if after_scheme.startswith("git@"):
-        return 0
-    credentials = after_scheme.rpartition("@")[0]
-    return len(credentials if ":" in credentials else after_scheme.partition("/")[0].rpartition("@")[0])
-
-
-def _random_text(line: str) -> Iterator[_Span]:
-    """Keys have about as many capitals as small letters. Names and paths do not."""
-    for match in _BASE64.finditer(line):
-        upper, lower = sum(map(str.isupper, match[0])), sum(map(str.islower, match[0]))
-        if 3 * min(upper, lower) >= max(upper, lower) > 0:
-            yield match.span()
-
-
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
-
-
-def _masked(text: str, spans: Iterable[_Span]) -> str:
-    pieces, done = list[str](), 0
-    for start, end in sorted(spans):
-        if end > (start := max(start, done)):
-            pieces += text[done:start], "*" * (end - start)
-            done = end
-    return "".join([*pieces, text[done:]])

@@ -1,0 +1,1 @@
+"""Replaces secrets with `*`. Every line keeps its length, so columns stay right."""
