@@ -92,6 +92,7 @@ def test_a_secret_is_masked_and_columns_stay(text, newline):
         'set_sensitive {\n  name  = "db.dsn"\n  value = var.dsn\n}',
         'variable "token" {\n  description = "The token: whose \'source\' is yours"\n}',
         'args = ["token", "-i", "quay"]',
+        'actions = ["secretsmanager:GetSecretValue"]',
         "token = try(local.token, null)",
         "password = random_password.db.result",
         'data "aws_secretsmanager_secret" "db" {',

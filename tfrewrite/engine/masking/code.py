@@ -18,7 +18,7 @@ from tfrewrite.terraform.terragrunt.templates import unescape_sequences
 _Placed = tuple[Node, bool]
 """A node, and whether it stands where a secret does."""
 
-_LABELLING = ("name", "namespace", "type")
+_LABELLING = ("name", "namespace", "type", "count", "length")
 _PROSE = ("description", "error_message")
 _NAMING_ARGUMENT = {"lookup": 1, "element": 1, "join": 0, "split": 0, "get_env": 0, "file": 0, "templatefile": 0}
 """For each function, the argument that says where or how to get the value, and is no part of it."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 Span = tuple[int, int]
 
 SECRET_WORDS = (
-    r"token|passw(?:or)?d|passphrase|secret|(?<![a-z])sensitive|authorization|external_id|webhook_url|connection_?string"
+    r"token|passw(?:or)?d|passphrase|secret(?!smanager:)|(?<![a-z])sensitive|authorization|external_id|webhook_url|connection_?string"
     r"|(?:access|account|api|app|auth|client|encryption|license|master|private|signing|ssh)[_-]?key"
     r'|(?<![a-z])(?:pass|pwd|credentials?)(?=["\'=:]|\s+[=:]|$)'
 )
