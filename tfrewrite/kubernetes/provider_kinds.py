@@ -50,7 +50,7 @@ KINDS = (
         loads_kubeconfig=(">= 0.9, < 2",),
         loads_kubeconfig_with_exec=(">= 0.9, < 2",),
         refuses_load_config_file=(">= 2",),
-        object_syntax=">= 3",
+        object_syntax=">= 3.0.0-0",
         removed_names=(("helm_repository", ">= 0.9, < 2"), ("install_tiller", "< 1"), ("tiller_image", "< 1")),
     ),
     ProviderKind(

@@ -1,20 +1,36 @@
-"""A configuration that is already on helm 3 loses its helm 2 syntax."""
+"""A configuration has the syntax that its own version of helm refuses."""
 
 from tfrewrite.kubernetes.helm import reasons
-from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE
-from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_involve_helm, stands_alone
-from tfrewrite.kubernetes.helm.unit import directories_with, has_old_syntax, unit_of
+from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, has_new_syntax, helm_blocks
+from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm, stands_alone
+from tfrewrite.kubernetes.helm.unit import directories_with, has_old_syntax, helm_versions_by_use, unit_of
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
 from tfrewrite.lint.finding import Finding
+from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.workspace import Workspace
 
 
 def check(context: Context) -> list[Finding]:
+    return _old_syntax_on_3(context) or _new_syntax_on_2(context)
+
+
+def _new_syntax_on_2(context: Context) -> list[Finding]:
+    module = context.module
+    blocks = list(filter(has_new_syntax, helm_blocks(module))) if may_have_new_syntax(module) else []
+    if not blocks or not any(versions.within("< 3") for versions in helm_versions_by_use(module)):
+        return []
+    if "helm-upgrade" in context.selected and (unit := unit_of(module)) and unit.needs_upgrade:
+        return []
+    message, remedy = "helm 2 takes blocks here, and refuses arguments", "Move to helm 3, or write blocks."
+    return [Finding(block, block.whole, message, remedy, Fix.by_hand(reasons.NEEDS_3.at())) for block in blocks]
+
+
+def _old_syntax_on_3(context: Context) -> list[Finding]:
     module = context.module
     if not may_involve_helm(module) or not may_be_broken_on_3(module.workspace, module.directory):
         return []
-    unit = unit_of(module, with_tests="helm-upgrade" in context.selected)
+    unit = unit_of(module, is_upgrading="helm-upgrade" in context.selected)
     if unit is None or not unit.has_old_syntax or not unit.is_partly_on_3:
         return []
     if unit.is_on_3:
@@ -33,7 +49,7 @@ def modules_together(workspace: Workspace, directory: str) -> set[str]:
 
 RULE = Rule(
     "helm-syntax",
-    "The configuration is on helm 3, and still has helm 2 syntax",
+    "The configuration has syntax that its own version of helm refuses",
     (Trigger("provider", HELM), Trigger(*RELEASE), Trigger(*TEMPLATE), Trigger("check")),
     check,
     Explanation(
@@ -84,8 +100,8 @@ resource "helm_release" "quay" {
 }
 """,
         not_safe="As for helm-upgrade, since the state was last written by helm 2; and where a module is shared with "
-        "a configuration that is not on helm 3.",
-        reasons=(*reasons.OF_THE_UPGRADE, reasons.MIXED_VERSIONS),
+        "a configuration that is not on helm 3. The syntax of helm 3 on helm 2 is only reported.",
+        reasons=(*reasons.OF_THE_UPGRADE, reasons.MIXED_VERSIONS, reasons.NEEDS_3),
     ),
     order=15,
     title="Use the syntax of version 3 of the helm provider",

@@ -22,7 +22,7 @@ def check(context: Context) -> list[Finding]:
 
 def _is_for_helm_syntax(module: Module) -> bool:
     unit = unit_of(module) if may_be_broken_on_3(module.workspace, module.directory) else None
-    return unit is not None and unit.is_on_3
+    return unit is not None and unit.is_on_3 and unit.has_old_syntax
 
 
 RULE = Rule(
@@ -36,8 +36,8 @@ RULE = Rule(
     Explanation(
         symptom="Nothing yet. Without an upper bound on the provider, the next `terraform init -upgrade` brings "
         "helm 3, and every plan fails.",
-        cause="helm 3 takes arguments where helm 2 took blocks, and no spelling suits both. So every root and local "
-        "module that must share a version moves at once, with its constraints and its references to `metadata`.",
+        cause="helm 3 takes arguments where helm 2 took blocks, and no syntax is valid in both. So every root and "
+        "local module that must share a version moves at once, with its constraints and its references to `metadata`.",
         before="""\
 terraform {
   required_providers {
@@ -91,8 +91,9 @@ output "revision" {
   value = helm_release.quay.metadata.revision
 }
 """,
-        not_safe="Where the first apply on helm 3 could install another chart, give it other values or replace a "
-        "resource, and where a module cannot be read. One such cause holds back every module that moves with it.",
+        not_safe="Where the first apply on helm 3 could install another chart, give it other values, restart pods "
+        "or replace a resource, where its plan could fail, and where a module cannot be read. One such "
+        "cause holds back every module that moves with it.",
         reasons=reasons.OF_THE_UPGRADE,
     ),
     on_by_default=False,

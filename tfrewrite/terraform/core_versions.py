@@ -47,15 +47,15 @@ def _narrowed(core: Core, module: Module) -> Core:
     is_tofu = core.is_tofu or module.is_tofu or _pins_tofu(module) or "registry.opentofu.org/" in lock_file
     # Terragrunt takes OpenTofu where it is installed.
     by_terragrunt = module.terragrunt is not None and "registry.terraform.io/" not in lock_file
-    versions = core.versions & _required_versions(module) or core.versions
+    versions = core.versions & required_versions(module) or core.versions
     return Core(versions, is_tofu, is_tofu or by_terragrunt or core.may_be_tofu)
 
 
-def _required_versions(module: Module) -> Versions:
+def required_versions(module: Module) -> Versions:
     """Constraints add up, but an override file's replace all that came before."""
     allowed, blocks = Versions(), [block for block in module.blocks("terraform") if block.value("required_version")]
     for source in module.sources:
-        given = [Versions.parse(it.literal("required_version") or "") for it in blocks if it.whole.source is source]
+        given = [Versions.of_module(it.literal("required_version") or "") for it in blocks if it.whole.source is source]
         if given:
             allowed = reduce(and_, given, Versions() if source.is_override else allowed)
     return allowed

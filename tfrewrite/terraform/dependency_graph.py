@@ -108,6 +108,11 @@ def closes_a_cycle(before: Vertex, after: Vertex, added: Iterable[Vertex]) -> bo
     return True
 
 
+def possibly_awaited(starts: Iterable[Vertex]) -> Iterator[Vertex]:
+    """These, and all that they may depend on, however indirectly."""
+    return _reach(starts, lambda _: True)
+
+
 def _vertex_of(reference: Reference) -> Vertex:
     module, address, instance = reference.value.module, reference.address, reference.instance
     # Terraform narrows a reference to one output only through a constant index.

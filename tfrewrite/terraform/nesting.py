@@ -38,7 +38,12 @@ def nested(section: Section, name: str) -> Nested:
 
 def _objects(parent: Section, value: Expression) -> Nested:
     leaves = live(follow(value))
-    if len(leaves) == 1 and isinstance(leaves[0].value.node, nodes.Tuple) and not leaves[0].keys:
+    loops = [(it, node) for it in leaves if isinstance(node := it.value.node, nodes.For) and "one" in it.wrappers]
+    for_each = loops[0][0].value.at(loops[0][1].items[0]) if loops else None
+    if loops and len(loops) == len(leaves):
+        # `one([for ... : { ... }])` stands for a dynamic block where only an object is allowed.
+        leaves = [resolve(leaf.to(leaf.value.at(loop.items[1]), leaf.keys[1:])) for leaf, loop in loops]
+    elif len(leaves) == 1 and isinstance(leaves[0].value.node, nodes.Tuple) and not leaves[0].keys:
         leaves = [resolve(leaves[0].to(leaves[0].value.at(item))) for item in leaves[0].value.node.items]
     elif len(leaves) > 1:
         return Nested([], True, value)
@@ -49,4 +54,4 @@ def _objects(parent: Section, value: Expression) -> Nested:
             return Nested([], True, value)
         layer = Layer(leaf.value.source, node, node)
         sections.append(replace(parent, layers=(layer,), labels=(), route=parent.route + leaf.route))
-    return Nested(sections, any(leaf.is_conditional for leaf in leaves))
+    return Nested(sections, any(leaf.is_conditional for leaf in leaves), for_each=for_each)

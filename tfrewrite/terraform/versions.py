@@ -29,11 +29,12 @@ class Versions(NamedTuple):
             parts = tuple(map(int, match[2].split(".")))
             version = _padded(parts)
             following = (*version[:2], version[2] + 1)
+            # A pre-release comes just before its release.
+            earliest = (*version[:2], version[2] - 1) if match[3] else version
             fixed = parts[:-1] or parts
             allowed &= {
-                # A pre-release comes just before its release.
-                "=": cls((*version[:2], version[2] - 1), version) if match[3] else cls(version, following),
-                ">=": cls(low=version),
+                "=": cls(earliest, version if match[3] else following),
+                ">=": cls(low=earliest),
                 ">": cls(low=following),
                 "<=": cls(high=following),
                 "<": cls(high=version),
@@ -44,8 +45,13 @@ class Versions(NamedTuple):
 
     @classmethod
     def of_module(cls, constraints: str) -> "Versions":
-        """For a module, unlike a provider, `~> 20` has no upper bound."""
+        """For a module and for `required_version`, unlike for a provider, `~> 20` has no upper bound."""
         return cls.parse(re.sub(r"~>(?=\s*v?\d+\s*(?:,|$))", ">=", constraints))
+
+    def as_released(self) -> "Versions":
+        """With a pre-release of x.y.0 taken for that release, whose breaking changes it already has."""
+        major, minor, patch = self.low
+        return Versions((major, minor, 0), max(self.high, (major, minor, 1))) if self and patch < 0 else self
 
     def __bool__(self) -> bool:
         return self.low < self.high

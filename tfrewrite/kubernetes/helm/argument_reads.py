@@ -3,11 +3,20 @@
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.helm import reasons
+from tfrewrite.kubernetes.helm.chart_version import keeps_its_spelling
+from tfrewrite.kubernetes.helm.dependents import spread_of, triggers_replacement
 from tfrewrite.kubernetes.helm.release_reads import release_reads
-from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, IGNORED_BLOCK, TEMPLATE, block_type, helm_blocks
+from tfrewrite.kubernetes.helm.schema import (
+    CHANGED_ARGUMENTS,
+    IGNORED_BLOCK,
+    RELEASE,
+    TEMPLATE,
+    block_type,
+    helm_blocks,
+)
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import readers
+from tfrewrite.terraform.expressions.references import as_reference, readers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression
 
@@ -21,6 +30,18 @@ def risks_of_argument_reads(module: Module) -> Iterator[tuple[Expression, Risk]]
             for reference in readers(module, Address.of("data", *block.labels)):
                 if reference.path and reference.path[0] in (*CHANGED_ARGUMENTS, "postrender", IGNORED_BLOCK):
                     yield reference.value, _risk("template", str(reference.path[0]))
+
+
+def risks_of_version_reads(module: Module) -> Iterator[tuple[Expression, Risk]]:
+    for read in release_reads(module, ("version",)):
+        reference = as_reference(read.value)
+        release = reference.declaration if reference and reference.address.is_a(*RELEASE) else None
+        if release and keeps_its_spelling(release):
+            continue
+        if triggers_replacement(read.value):
+            yield read.value, reasons.VERSION_PREFIX.at("it is in `replace_triggered_by`")
+        for dependent in spread_of([read.value]).dependents[:1]:
+            yield read.value, reasons.VERSION_PREFIX.at(f"{dependent} reads it")
 
 
 def _risk(holder: str, argument: str) -> Risk:

@@ -5,16 +5,24 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.hcl.edit.one_line import as_operand
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.chart_version import names_one_chart, risks_of_version
 from tfrewrite.kubernetes.helm.known_values import may_be_unknown_at_plan, possible_texts
-from tfrewrite.kubernetes.helm.schema import IGNORED_BLOCK, KEYS, conversions_for
+from tfrewrite.kubernetes.helm.plan_risks import risks_of_planning
+from tfrewrite.kubernetes.helm.release_settings import ignore_changes_of, ignores, may_be_on
+from tfrewrite.kubernetes.helm.schema import IGNORED_BLOCK, KEYS, RELEASE, conversions_for
 from tfrewrite.kubernetes.helm.set_risks import risks_of_entries
+from tfrewrite.kubernetes.helm.subchart_nulls import risks_of_nulls
 from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.expressions.following import is_set, resolve, text_of
+from tfrewrite.terraform.expressions.references import readers
 from tfrewrite.terraform.expressions.variables import is_never_blank
+from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.source import Origin
 
 
 class ArgumentFault(NamedTuple):
@@ -24,13 +32,19 @@ class ArgumentFault(NamedTuple):
 
 
 def edits_to_lists(block: Section) -> Iterator[Edit]:
-    """helm 2 dropped the empty strings in a `set_list`, as `compact` does."""
+    """helm 2 dropped the empty strings in a `set_list` and in a post-renderer's `args`, as `compact` does."""
     for content in _contents(block, "set_list"):
-        value = content.value("value")
-        if value is None or _has_no_blanks(value):
-            continue
-        yield Edit(value.node.start, value.node.start, "compact(")
-        yield Edit(value.node.end, value.node.end, ")")
+        if (value := content.value("value")) and not _has_no_blanks(value):
+            yield from _wrapped(value, "compact(", ")")
+    for content in _contents(block, "postrender") if block.labels[0] == RELEASE[1] else ():
+        if (args := content.value("args")) and is_set(args) and not _has_no_blanks(args):
+            # `args` is optional, and `compact` refuses null.
+            is_list = isinstance(resolve(args).value.node, nodes.Tuple | nodes.For)
+            yield from _wrapped(args, "compact(", ")") if is_list else _wrapped(args, "compact(coalesce(", ", []))")
+
+
+def _wrapped(value: Expression, before: str, after: str) -> list[Edit]:
+    return [Edit(value.node.start, value.node.start, before), Edit(value.node.end, value.node.end, after)]
 
 
 def _has_no_blanks(value: Expression) -> bool:
@@ -51,11 +65,41 @@ def edits_to_template(template: Section) -> list[Edit]:
     return template.whole.source.writer.remove([block.whole.node for block in template.blocks(IGNORED_BLOCK)])
 
 
+def edits_to_keep_notes(template: Section) -> list[Edit]:
+    """`render_subchart_notes` was true by default, and matters only to what reads `notes`."""
+    address, name = Address.of("data", *template.labels), "render_subchart_notes"
+    merged = template.module.declaration(address) or template
+    is_read = any(each.path[:1] in ((), ("notes",)) for each in readers(template.module, address))
+    if not is_read or merged.value(name) or merged.whole.node is not template.whole.node:
+        return []
+    source, _, body = template.layers[0]
+    return source.writer.add(body, [Entry(name, "true")])
+
+
+def _edits_to_ignore_keyring(block: Section, release: Section) -> list[Edit]:
+    """helm 2 stored an empty `keyring`, and helm 3 plans the stored one even where the configuration has null."""
+    source, _, body = block.layers[0]
+    if source.origin is Origin.JSON or not _needs_keyring_ignored(release) or len(release.layers) > 1:
+        return []
+    if (ignored := ignore_changes_of(release)) and isinstance(ignored.node, nodes.Tuple):
+        return source.writer.append(ignored.node, ["keyring"])
+    entry = Entry("ignore_changes", "[keyring]", comment='The state may hold `keyring = ""`, which helm 3 refuses.')
+    for lifecycle in block.blocks("lifecycle"):
+        return source.writer.add(lifecycle.layers[0].container, [entry])
+    return source.writer.add(body, [Entry("lifecycle", [entry])])
+
+
+def _needs_keyring_ignored(release: Section) -> bool:
+    keyring = release.value("keyring")
+    may_be_empty = keyring is not None and not {"", UNKNOWN}.isdisjoint(possible_texts(keyring))
+    return may_be_empty and not ignores(release, "keyring")
+
+
 def faults_of_arguments(block: Section, release: Section) -> Iterator[ArgumentFault]:
     """Arguments that did nothing on helm 2, and that helm 3 trips over. `release` is `block` with its overrides."""
     writer = block.whole.source.writer
     if (keyring := block.value("keyring")) and _verifies(release) is False and resolve(keyring).value.text != "null":
-        edits = writer.replace(keyring.node, "null")
+        edits = [*writer.replace(keyring.node, "null"), *_edits_to_ignore_keyring(block, release)]
         yield ArgumentFault("helm 3 refuses a `keyring` without `verify`", "Make `keyring` null.", edits)
     if (version := block.value("version")) and text_of(version) == "" and names_one_chart(release):
         edits = writer.replace(version.node, "null")
@@ -89,6 +133,10 @@ def risks_of_release(release: Section) -> Iterator[Risk]:
     keyring = release.value("keyring")
     if keyring and _verifies(release) is None and possible_texts(keyring) != [None]:
         yield reasons.KEYRING.at()
+    elif _needs_keyring_ignored(release) and _verifies(release) is False and len(release.layers) > 1:
+        yield reasons.KEYRING.at("an override keeps `keyring` from being added to `ignore_changes`")
+    yield from risks_of_planning(release)
+    yield from risks_of_nulls(release)
     if release.blocks(IGNORED_BLOCK):
         yield reasons.NOT_CONVERTIBLE.at(f"a release has had no `{IGNORED_BLOCK}` since helm 2.0")
 
@@ -101,7 +149,7 @@ def risks_of_nested_blocks(block: Section) -> Iterator[Risk]:
     for connection in _contents(block, "kubernetes"):
         yield from _unknown_keys(connection, "exec")
         must_be_known += connection.blocks("exec")
-    if (lint := block.value("lint")) and set(possible_texts(lint)) - {None, "false"}:
+    if may_be_on(block, "lint"):
         must_be_known += [each for name in ("set", "set_list", "set_sensitive") for each in block.blocks(name)]
     for dynamic in must_be_known:
         if dynamic.labels and (for_each := dynamic.value("for_each")) and may_be_unknown_at_plan(for_each):

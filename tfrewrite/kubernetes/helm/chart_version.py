@@ -4,27 +4,26 @@ import os
 import re
 from collections.abc import Iterator
 
-from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.known_values import possible_texts
+from tfrewrite.kubernetes.helm.local_charts import local_charts
+from tfrewrite.kubernetes.helm.release_settings import ignores, is_on
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.following import resolve, text_of
-from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
 
 _EXACT = re.compile(r"v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?")
-_IN_THIS_MODULE = re.compile(r'"\$\{path\.module\}([^"$%\\]*)"')
 _FROM_A_FOLDER = re.compile(r'(?:"\$\{\s*|abspath\(\s*)*path\.(?:module|root|cwd)\b')
 _ONE_CHART = re.compile(r"\.{0,2}/|https?://|.*\.tgz\Z")
-_CHART_VERSION = re.compile(r"""^version:[ \t]*["']?([^\s"'#]+)""", re.MULTILINE)
 
 
 def risks_of_version(release: Section) -> Iterator[Risk]:
     version = release.value("version")
     texts = possible_texts(version) if version else [None]
     is_fixed = names_one_chart(release)
-    if not is_fixed and any(not text for text in texts) and not _ignores_version(release):
+    keeps_its_chart = is_fixed or ignores(release, "version") or is_on(release, "upgrade_install")
+    if not keeps_its_chart and any(not text for text in texts):
         yield reasons.UNPINNED_CHART.at("`version` can be null or empty" if version else "")
     for text in texts:
         if text is not None and (problem := _problem_with(text, release, is_fixed)):
@@ -54,40 +53,28 @@ def _is_a_folder(chart: Expression) -> bool:
     return name is not None and ("/" not in name or os.path.isdir(os.path.join(chart.module.directory, name)))
 
 
-def _ignores_version(release: Section) -> bool:
-    ignored = [value.node for block in release.blocks("lifecycle") if (value := block.value("ignore_changes"))]
-    names = [node for each in ignored for node in (each, *each.children())]
-    return any(isinstance(node, nodes.Name) and node.name in ("all", "version") for node in names)
+def is_exact(version: str) -> bool:
+    return bool(_EXACT.fullmatch(version))
+
+
+def keeps_its_spelling(release: Section) -> bool:
+    """helm 2 stores `version` as the chart spells it, with or without a `v`, and helm 3 as the release does."""
+    version = release.value("version")
+    given = set(filter(None, possible_texts(version))) if version else set()
+    return not given or given == {chart.version for chart in local_charts(release)}
 
 
 def _problem_with(version: str, release: Section, is_fixed: bool) -> str | None:
     if UNKNOWN in version:
         return "its value is not in the files"
-    if not _EXACT.fullmatch(version):
+    if not is_exact(version):
         return f'"{version}" is not an exact version'
     if not is_fixed:
         return None
     chart = release.value("chart")
     if chart and all(text and text.endswith(f"{version.removeprefix('v')}.tgz") for text in possible_texts(chart)):
         return None
-    actual = _version_in_chart_file(release)
-    if actual is None:
+    actual = [each.version for each in local_charts(release)]
+    if not actual:
         return "the chart's Chart.yaml was not found"
-    return None if actual.removeprefix("v") == version.removeprefix("v") else f"Chart.yaml says {actual}"
-
-
-def _version_in_chart_file(release: Section) -> str | None:
-    parts = [_folder_named_by(value) for name in ("repository", "chart") if (value := release.value(name))]
-    if None in parts:
-        return None
-    path = os.path.join(release.module.directory, *map(str, parts), "Chart.yaml")
-    found = _CHART_VERSION.search(text_to_search(path))
-    return found[1] if found else None
-
-
-def _folder_named_by(value: Expression) -> str | None:
-    """Relative to the module. A plain path is relative to the root, which is known only if nothing calls it."""
-    if found := _IN_THIS_MODULE.fullmatch(resolve(value).value.text):
-        return f".{found[1]}"
-    text = text_of(value)
-    return None if value.module.callers and text and "/" in text else text
+    return next((f"Chart.yaml says {it}" for it in actual if it.removeprefix("v") != version.removeprefix("v")), None)

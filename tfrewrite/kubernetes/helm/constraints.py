@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
@@ -19,6 +20,7 @@ from tfrewrite.terraform.versions import Versions
 
 HELM_2, HELM_3 = Versions.parse("~> 2.0"), Versions.parse(">= 3")
 TESTED_RELEASE = "3.1.2"
+FROM_TESTED_RELEASE = Versions.parse(f">= {TESTED_RELEASE}")
 
 _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 
@@ -47,17 +49,31 @@ def constraints_of(module: Module) -> Iterator[Expression]:
 
 
 def versions_in(constraint: Expression) -> Versions:
-    return Versions.parse(string_of(constraint.node))
+    return Versions.parse(string_of(constraint.node)).as_released()
 
 
-def raised(constraint: str, allows_tested_release: bool) -> str:
-    """The same style of constraint, on helm 3. It must leave room for a version 3 that is pinned elsewhere."""
-    if not allows_tested_release:
-        return ">= 3.0"
-    text = constraint.strip()
-    if "," not in text and text[0] not in "~<>!":
-        return f"= {TESTED_RELEASE}" if text[0] == "=" else TESTED_RELEASE
-    return "~> 3.1" if "~" in text or "<" in text else ">= 3.1"
+def exclusions_in(constraint: str) -> list[str]:
+    return [part.strip() for part in constraint.split(",") if part.strip().startswith("!=")]
+
+
+class Target(NamedTuple):
+    """The releases of helm 3 that new constraints must leave room for."""
+
+    pinned: Versions
+    """What is allowed by the constraints and lock files that stay as they are."""
+    excludes_tested_release: bool
+
+    def raised(self, constraint: str) -> str:
+        """The same style of constraint, on helm 3."""
+        return ", ".join([self._bound(constraint.strip()), *exclusions_in(constraint)])
+
+    def _bound(self, text: str) -> str:
+        if not self.pinned & Versions.parse(TESTED_RELEASE):
+            return ">= 3.0"
+        is_exact = "," not in text and text[0] not in "~<>!"
+        if is_exact and not self.excludes_tested_release:
+            return f"= {TESTED_RELEASE}" if text[0] == "=" else TESTED_RELEASE
+        return "~> 3.1" if is_exact or "~" in text or "<" in text else ">= 3.1"
 
 
 def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Expression, list[Edit]] | None:

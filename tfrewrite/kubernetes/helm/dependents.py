@@ -7,16 +7,16 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.scopes import generated_type
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.origins import holds_a_release, top_level_item
-from tfrewrite.kubernetes.helm.schema import RELEASE, calls_in
+from tfrewrite.kubernetes.helm.schema import CHART_VALUES, RELEASE, block_type, calls_in
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import Reference, readers, references_in
+from tfrewrite.terraform.dependency_graph import Vertex, possibly_awaited, vertices_read
+from tfrewrite.terraform.expressions.references import Reference, readers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 
 _NOT_PLANNED = {"depends_on", "lifecycle", "provisioner", "connection"}
 _DECIDE_INSTANCES = {"count", "for_each"}
-_CHART_VALUES = {"values", "set", "set_list", "set_sensitive"}
 _UNCHANGED_BY_THE_UPDATE = {"name", "namespace", "chart", "repository", "version", "values", "status"}
 
 
@@ -31,7 +31,7 @@ class Dependent(NamedTuple):
     @property
     def is_chart_value(self) -> bool:
         """A value of another release, which is being updated anyway."""
-        return (self.block.type, *self.block.labels[:1]) == RELEASE and _name_of(self.argument.node) in _CHART_VALUES
+        return (self.block.type, *self.block.labels[:1]) == RELEASE and _name_of(self.argument.node) in CHART_VALUES
 
 
 class Spread(NamedTuple):
@@ -48,17 +48,29 @@ def spread_of(starts: Iterable[Expression]) -> Spread:
         block = top_level_item(value)
         if not isinstance(block, nodes.Block) or (block.type == "module" and not block.labels):
             continue
-        argument = value.at(next(item for item in block.body.items if item.contains(value.node)))
+        argument = _dependent_at(value).argument
         if argument in seen or (block.type != "locals" and _name_of(argument.node) in _NOT_PLANNED):
             continue
         seen.add(argument)
         reaches_a_data_source |= block.type == "data"
         following = _readers_of(block, argument)
         if following is None:
-            dependents.append(Dependent(block, argument))
-        else:
-            pending += [reference.value for reference in following]
+            dependents.append(dependent := Dependent(block, argument))
+            following = _readers_of_values(dependent) if dependent.is_chart_value else []
+            dependents += [_dependent_at(each.value) for each in following if triggers_replacement(each.value)]
+        pending += [reference.value for reference in following]
     return Spread(dependents, reaches_a_data_source)
+
+
+def _readers_of_values(release: Dependent) -> list[Reference]:
+    found = readers(release.argument.module, Address.of("resource", *release.block.labels))
+    return [each for each in found if each.path[:1] in ((), (_name_of(release.argument.node),))]
+
+
+def _dependent_at(value: Expression) -> Dependent:
+    block = top_level_item(value)
+    assert isinstance(block, nodes.Block)
+    return Dependent(block, value.at(next(item for item in block.body.items if item.contains(value.node))))
 
 
 def _name_of(item: nodes.Node) -> str:
@@ -88,19 +100,19 @@ def risks_of_whole_releases(module: Module) -> Iterator[tuple[Expression, Risk]]
     """A release in `replace_triggered_by`, or passed whole to a resource."""
     for address in module.addresses(*RELEASE):
         for reference in readers(module, address):
-            if _triggers_replacement(reference):
+            if triggers_replacement(reference.value) and _UNCHANGED_BY_THE_UPDATE.isdisjoint(reference.path[:1]):
                 yield reference.value, reasons.DEPENDENT.at(f"{address} is in `replace_triggered_by`")
             elif not reference.keys:
                 for dependent in filter(_gets_a_release, spread_of([reference.value]).dependents):
                     yield reference.value, reasons.DEPENDENT.at(f"{dependent} reads all of {address}")
 
 
-def _triggers_replacement(reference: Reference) -> bool:
-    block = top_level_item(reference.value)
-    if not isinstance(block, nodes.Block) or _UNCHANGED_BY_THE_UPDATE.intersection(reference.path[:1]):
+def triggers_replacement(value: Expression) -> bool:
+    block = top_level_item(value)
+    if not isinstance(block, nodes.Block):
         return False
     triggers = (lifecycle.body.attribute("replace_triggered_by") for lifecycle in block.body.blocks("lifecycle"))
-    return any(trigger and trigger.contains(reference.value.node) for trigger in triggers)
+    return any(trigger and trigger.contains(value.node) for trigger in triggers)
 
 
 def _gets_a_release(dependent: Dependent) -> bool:
@@ -108,43 +120,53 @@ def _gets_a_release(dependent: Dependent) -> bool:
     return any(holds_a_release(dependent.argument.at(it.value)) for it in attributes if it.name != "for_each")
 
 
-def risks_of_deferred_reads(module: Module) -> Iterator[tuple[Expression, Risk]]:
-    """Terraform reads a data source only at apply if it waits for a resource that has a change pending."""
+def risks_of_deferred_reads(module: Module, members: frozenset[str]) -> Iterator[tuple[Expression, Risk]]:
+    """Terraform reads a data source only at apply if it waits for a resource that has a change pending.
+
+    A member of the unit answers for the waits that are written in it.
+    """
     for block in module.blocks("data"):
-        if _waits_for_a_release(block, block.whole):
-            address = Address.of("data", *block.labels)
-            if dependent := _first_harmed(reference.value for reference in readers(module, address)):
-                yield block.whole, reasons.DEPENDENT.at(f"{dependent} reads this, which waits for a release")
+        if _waits_for_a_release(block) and (dependent := _harmed_by(block)):
+            yield block.whole, reasons.DEPENDENT.at(f"{dependent} reads this, which waits for a release")
     for call in calls_in(module):
         depends_on = call.value("depends_on")
-        if depends_on and _waits_for_a_release(call, depends_on) and (harm := _harm_inside(module, call.labels[0])):
-            yield depends_on, reasons.DEPENDENT.at(f"this module waits for a release, and {harm}")
+        if harm := _harm_inside(call, False, members, set()):
+            yield depends_on or call.whole, reasons.DEPENDENT.at(f"this module waits for a release, and {harm}")
 
 
-def _first_harmed(unknown: Iterable[Expression]) -> Dependent | None:
+def _harmed_by(data_source: Section) -> Dependent | None:
+    unknown = (reference.value for reference in readers(data_source.module, Address.of("data", *data_source.labels)))
     return next((each for each in spread_of(unknown).dependents if not each.is_chart_value), None)
 
 
-def _waits_for_a_release(block: Section, code: Expression) -> bool:
-    if any(reference.address.is_a(*RELEASE) for reference in references_in(code)):
-        return True
-    depends_on = block.value("depends_on")
-    waited_for = [reference.address for reference in references_in(depends_on)] if depends_on else []
-    return any(address.kind == "module" and _has_a_release(block.module.child(address.name)) for address in waited_for)
+def _awaited_by(block: Section) -> list[Vertex]:
+    """A data source also waits for the resources that it names, and with a condition for all that it reads."""
+    awaited = vertices_read(filter(None, [block.value("depends_on")]))
+    if block_type(block) != "data":
+        return awaited
+    has_condition = bool(block.blocks("lifecycle"))
+    return awaited + [it for it in vertices_read([block.whole]) if has_condition or it.address.kind == "resource"]
 
 
-def _has_a_release(module: Module | None) -> bool:
-    if module is None:
-        return False
-    children = (module.child(address.name) for address in module.addresses("module"))
-    return bool(module.addresses(*RELEASE)) or any(map(_has_a_release, children))
+def _waits_for_a_release(block: Section) -> bool:
+    def reaches_one(start: Vertex) -> bool:
+        return start.module.remember(
+            ("waits for a release", start.address),
+            lambda: any(vertex.address.is_a(*RELEASE) for vertex in possibly_awaited([start])),
+        )
+
+    return any(map(reaches_one, _awaited_by(block)))
 
 
-def _harm_inside(module: Module, call: str) -> str | None:
-    child = module.child(call)
+def _harm_inside(call: Section, waits: bool, members: frozenset[str], seen: set[tuple[str, bool]]) -> str | None:
+    """`waits` says that a call further out already waits for a release. Below the first call, a folder counts once."""
+    child, waits = call.module.child(call.labels[0]), waits or _waits_for_a_release(call)
     if child is None:
-        return f"module.{call}, which could not be read, may have data sources"
-    unknown = [reference.value for address in child.addresses("data") for reference in readers(child, address)]
-    if dependent := _first_harmed(unknown):
-        return f"{dependent} reads one of its data sources"
-    return next(filter(None, (_harm_inside(child, address.name) for address in child.addresses("module"))), None)
+        return f"module.{call.labels[0]}, which could not be read, may have data sources" if waits else None
+    if (child.directory, waits) in seen or (child.directory in members and not waits):
+        return None
+    seen.add((child.directory, waits))
+    for block in child.blocks("data"):
+        if (waits or _waits_for_a_release(block)) and (dependent := _harmed_by(block)):
+            return f"{dependent} reads one of its data sources"
+    return next(filter(None, (_harm_inside(each, waits, members, seen) for each in calls_in(child))), None)

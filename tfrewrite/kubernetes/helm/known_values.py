@@ -2,7 +2,7 @@
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.expressions.following import Leaf, follow
-from tfrewrite.terraform.expressions.references import references_in
+from tfrewrite.terraform.expressions.references import Reference, addresses_in, references_in
 from tfrewrite.terraform.expressions.variables import assignments, behind, default_of, has_unread_input, possible_leaves
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression
@@ -66,12 +66,26 @@ def joined(parts: list[list[str | None]]) -> list[str]:
     return texts
 
 
+def computed_from(value: Expression) -> list[Reference]:
+    """Each reference in it, and in the locals, variables and outputs that it reads."""
+    return [reference for part in behind(value, into_modules=True) for reference in references_in(part)]
+
+
 def may_be_unknown_at_plan(value: Expression) -> bool:
-    for part in behind(value, into_modules=True):
-        for reference in references_in(part):
-            kind, name = reference.address.kind, reference.address.name
-            if kind in ("resource", "data", "ephemeral") and reference.declaration:
-                return True
-            if kind == "module" and not (reference.keys and part.module.output_of(name, str(reference.path[0]))):
-                return True
+    for reference in computed_from(value):
+        kind, name, module = reference.address.kind, reference.address.name, reference.value.module
+        if kind in ("resource", "data", "ephemeral") and reference.declaration:
+            return True
+        if kind == "module" and not (reference.keys and module.output_of(name, str(reference.path[0]))):
+            return True
     return False
+
+
+def is_read_late(reference: Reference) -> bool:
+    """Whether it is to a data source that Terraform reads only at apply while something else has a change pending."""
+    block = reference.declaration if reference.address.kind == "data" else None
+    if block is None:
+        return False
+    reads_a_resource = any(it.kind == "resource" and block.module.is_declared(it) for it in addresses_in(block.whole))
+    waiting = filter(None, [block, block.module.call])
+    return reads_a_resource or any(addresses_in(value) for each in waiting if (value := each.value("depends_on")))

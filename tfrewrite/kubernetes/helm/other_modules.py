@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.constraints import HELM_3, constraints_of, versions_in
@@ -112,6 +112,17 @@ def risks_of_tests(module: Module, members: frozenset[str]) -> Iterator[Risk]:
         elif folder and folder not in members:
             for view in module.workspace.views(folder):
                 yield from (risk for call in calls_in(view) for risk in _risks_inside(view, call.labels[0], detail))
+
+
+def downloaded_constraints(module: Module, members: Collection[str]) -> Iterator[Expression]:
+    """Those of the children that are outside the unit, and so cannot be edited."""
+    pending, seen = [module], set(members)
+    for each in pending:
+        for child in filter(None, (each.child(call.labels[0]) for call in calls_in(each))):
+            if child.directory not in seen:
+                seen.add(child.directory)
+                pending.append(child)
+                yield from constraints_of(child)
 
 
 def _instances(module: Module, below: frozenset[str]) -> list[Module]:

@@ -49,14 +49,55 @@ UNKNOWN_KEY = Reason(
 KEYRING = Reason(
     "helm-keyring",
     "unsafe",
-    "helm 3 gives an invalid plan for a release that has a `keyring` while `verify` is false.",
-    "Make `keyring` null whenever `verify` is not true.",
+    "On helm 3 the plan fails for a release that has a `keyring` without `verify`, or `verify` without a `keyring`.",
+    'Give `keyring` a path whenever `verify` is true, and null otherwise. helm 2 used "~/.gnupg/pubring.gpg".',
 )
 UNKNOWN_AT_PLAN = Reason(
     "helm-unknown-at-plan",
     "unsafe",
-    "A dynamic block's `for_each` may be unknown until apply. There helm 3 fails with `Value Conversion Error`.",
-    "Make `for_each` depend only on variables and constants.",
+    "helm 3 fails to plan unless it has the chart, and the `for_each` of some dynamic blocks. These may be unknown "
+    "until apply.",
+    "Make it depend only on variables, constants and files of the repository.",
+)
+IGNORED_PASSWORD = Reason(
+    "helm-ignored-password",
+    "unsafe",
+    "`ignore_changes` keeps the first `repository_password` in the state. helm 3 logs in with it to plan, and fails "
+    "if it has expired.",
+    "Stop ignoring it, or log in with a `registry` block of the provider, and apply that on helm 2 first.",
+)
+MANIFEST_SECRET = Reason(
+    "helm-manifest-secret",
+    "unsafe",
+    "With the `manifest` experiment, helm 3 prints the values of `set_sensitive` in plans. helm 2 hashed them.",
+    "Turn the experiment off, or give the chart the name of a Secret in place of its value.",
+)
+DEFERRED_PROVIDER = Reason(
+    "helm-deferred-provider",
+    "unsafe",
+    "The provider's settings come from a data source that may be read only at apply. helm 2 then stops with an "
+    "error, and helm 3 drops the releases that it cannot read from the state.",
+    "Take the settings straight from the cluster's resource or module, as data-indirection and static-token do.",
+)
+SUBCHART_NULL = Reason(
+    "helm-subchart-null",
+    "unsafe",
+    "helm 2 ignores a null for a subchart's value, and helm 3 removes the subchart's default: the same values give "
+    "another manifest.",
+    "Check with `helm show chart` whether the null lies under a dependency's name, and if so remove it.",
+)
+VERSION_PREFIX = Reason(
+    "helm-version-prefix",
+    "unsafe",
+    "A release's `version` changes on helm 3 if only one of the release and the chart writes it with a `v`. What "
+    "reads it may then be replaced.",
+    "Spell `version` exactly as `helm list` does.",
+)
+OLD_STATE = Reason(
+    "helm-old-state",
+    "unsafe",
+    "helm 3 cannot read state that 2.8 or older last wrote.",
+    "Move to helm 2.17 and run `terraform apply -refresh-only` first.",
 )
 RELEASE_REFERENCE = Reason(
     "helm-reference",
@@ -90,15 +131,22 @@ MIXED_VERSIONS = Reason(
     "This code is shared with a configuration that is not yet on helm 3.",
     "Move them all with `tfrewrite fix --select helm-upgrade`.",
 )
+NEEDS_3 = Reason(
+    "helm-needs-3",
+    "none",
+    "The block is written for helm 3, and a constraint or the lock file holds the provider below 3.",
+    "Raise the constraints with `tfrewrite fix --select helm-upgrade`, and run `terraform init -upgrade`.",
+)
 NOT_CONVERTIBLE = Reason(
     "helm-not-convertible",
     "none",
-    "The block has no equal on helm 3 as it is written.",
+    "The block has no equivalent in helm 3 as it is written.",
     "Correct it by hand, and run tfrewrite again.",
 )
 
 OF_THE_UPGRADE = (
     *(UNPINNED_CHART, CHART_VERSION, DEPENDENT, SET_ORDER, BLANK_ELEMENT, NULL_VALUE, UNKNOWN_KEY, KEYRING),
     *(UNKNOWN_AT_PLAN, RELEASE_REFERENCE, REMOTE_MODULE, UNRESOLVED_USE, OPEN_VERSION),
+    *(IGNORED_PASSWORD, MANIFEST_SECRET, DEFERRED_PROVIDER, SUBCHART_NULL, VERSION_PREFIX, OLD_STATE),
     *(STATE_MIGRATION, MODULE_NEEDS_2, TOO_OLD, NOT_CONVERTIBLE),
 )

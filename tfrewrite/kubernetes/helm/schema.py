@@ -19,6 +19,7 @@ RELEASE = ("resource", "helm_release")
 TEMPLATE = ("data", "helm_template")
 IGNORED_BLOCK = "set_string"
 """helm 2 took it in `helm_template`, and did nothing with it."""
+CHART_VALUES = ("values", "set", "set_list", "set_sensitive")
 CHANGED_ARGUMENTS = ("set", "set_list", "set_sensitive", "upgrade_install")
 """A reference to one of these gives another value on helm 3."""
 
@@ -53,6 +54,7 @@ _OLD_NAME = r"(?<![\w./-])(?:set(?:_list|_sensitive|_string)?|postrender|kuberne
 OLD_BLOCK = re.compile(rf'{_OLD_NAME}(?:[ \t]*+(?:\{{|/\*)|"\s*:)|dynamic"?\s*:|dynamic\s+"?{_OLD_NAME}\b')
 OLD_INDEX = re.compile(r'(?:metadata|postrender)"?\]?\s*[.\[]\s*"?0')
 """Between them they match all text that has helm 2 syntax, and some that has not."""
+NEW_ARGUMENT = re.compile(rf"(?:{_OLD_NAME}|registries)\s*(?:=|/\*)")
 
 
 def conversions_for(block: Section) -> tuple[Conversion, ...]:

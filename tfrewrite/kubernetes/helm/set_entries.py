@@ -9,6 +9,7 @@ from tfrewrite.hcl.edit.traversals import key_of
 from tfrewrite.kubernetes.helm.known_values import final_leaves, joined, plain_text, possible_texts
 from tfrewrite.terraform.expressions.following import Leaf, follow, resolve
 from tfrewrite.terraform.expressions.references import keys_of
+from tfrewrite.terraform.expressions.variables import may_be_blank
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
 
@@ -20,6 +21,19 @@ class Guard(NamedTuple):
 
     test: str
     outcome: bool
+
+    def rules_out_empty(self, code: str) -> bool:
+        """Whether the test is, or one of the tests that it joins is, that this code gives some text."""
+        test, code = "".join(self.test.split()), "".join(code.split())
+        joined_by, other = ("&&", "||") if self.outcome else ("||", "&&")
+        forms = ('{}!=""', '""!={}', "length({})>0", "length({})!=0")
+        forms = forms if self.outcome else ('{}==""', '""=={}', "length({})<1", "length({})==0")
+        parts = [] if other in test or "!(" in test else test.split(joined_by)
+        return any(_bare(form.format(code)) == _bare(part) for form in forms for part in parts)
+
+
+def _bare(code: str) -> str:
+    return code.strip("()")
 
 
 class SetEntry(NamedTuple):
@@ -34,6 +48,9 @@ class SetEntry(NamedTuple):
     guard: Guard | None = None
     may_repeat: bool = False
     """It stands for any number of entries, which may have one name and different values."""
+    is_string: bool = False
+    """Its `type` keeps Helm from reading the value as a number, a boolean or null."""
+    may_be_empty: bool = False
 
     def excludes(self, other: "SetEntry") -> bool:
         if self.block is other.block:
@@ -53,14 +70,12 @@ def entries_of(holder: Section, block_type: str) -> Iterator[SetEntry]:
         if not block.labels:
             yield _Expansion(block, block).entry(None)
         elif for_each and contents:
-            expansion, guard = _Expansion(block, contents[0]), _guard_of(for_each)
-            for element in _elements(for_each, 0):
-                yield expansion.entry(element)._replace(collection=element.collection, guard=guard)
+            yield from map(_Expansion(block, contents[0], _guard_of(for_each)).entry, _elements(for_each, 0))
 
 
 class _Expansion:
-    def __init__(self, block: Section, content: Section) -> None:
-        self._block, self._content = block.whole.node, content
+    def __init__(self, block: Section, content: Section, guard: Guard | None = None) -> None:
+        self._block, self._content, self._guard = block.whole.node, content, guard
         self._uses = {use.name: use for use in names_used(self._block) if use.binder is self._block}
 
     def entry(self, element: _Element | None) -> SetEntry:
@@ -70,7 +85,20 @@ class _Expansion:
         spelling = (value and value.text, type_ and type_.text, element if varies else None)
         is_keyed = any(use.steps and key_of(use.steps[0]) == "key" for use in self._reads(name))
         may_repeat = element is not None and element.key == UNKNOWN and varies and not is_keyed
-        return SetEntry(self._block, names, self._texts(value, element), spelling, may_repeat=may_repeat)
+        values = self._texts(value, element)
+        given = element.value if element and self._reads(value) else value
+        may_be_empty = "" in values or (UNKNOWN in values and given is not None and may_be_blank(given))
+        return SetEntry(
+            self._block,
+            names,
+            values,
+            spelling,
+            element and element.collection,
+            self._guard,
+            may_repeat,
+            is_string=self._texts(type_, element) in (["string"], ["literal"]),
+            may_be_empty=may_be_empty and not (given and self._guard and self._guard.rules_out_empty(given.text)),
+        )
 
     def _reads(self, value: Expression | None) -> list[NameUse]:
         return [use for name, use in self._uses.items() if value and value.node.contains(name)]

@@ -30,8 +30,7 @@ def risks_of_entries(holder: Section) -> Iterator[Risk]:
         if clash := next(_clashes(entries), None):
             yield reasons.SET_ORDER.at(f"in `{block_type}`, {clash}")
         for entry in entries:
-            # A guard is there to leave the entry out when it has no value.
-            if "" in entry.values and not entry.guard and any(map(_FIELD_OF_AN_ELEMENT.search, entry.names)):
+            if entry.may_be_empty and any(map(_FIELD_OF_AN_ELEMENT.search, entry.names)):
                 yield reasons.BLANK_ELEMENT.at(_label(entry.names[0]))
             if entry.values == [None] and entry.collection is None and entry.names:
                 yield reasons.NULL_VALUE.at(_label(entry.names[0]))

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from tfrewrite.kubernetes.helm.schema import OLD_BLOCK, OLD_INDEX
+from tfrewrite.kubernetes.helm.schema import NEW_ARGUMENT, OLD_BLOCK, OLD_INDEX
 from tfrewrite.terraform.files import LOCK_FILE, is_other_hcl, text_to_search
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
 
+_HOLDERS = ("provider", "resource", "data")
 _VERSION_3 = re.compile(r'"(?:[^"\n]*,)?[~>= ]*v?(?:[3-9]|[1-9]\d+)(?:[-.,][^"\n]*)? *"')
 _ABOUT_HELM = re.compile(r'helm["\s=]')
 _READS_NO_VALUE = re.compile(r"depends_on\s*=\s*\[(?:[^\[\]]|\[[^\]]*\])*|\n\s*#[^$\n]*(?=\n)")
@@ -27,6 +28,11 @@ def may_be_broken_on_3(workspace: Workspace, directory: str) -> bool:
         texts = [workspace.texts.get(path) or text_to_search(path) for path in paths]
         known.update(dict.fromkeys(related, any(map(_names_version_3, texts)) and _may_have_old_syntax(texts)))
     return known[directory]
+
+
+def may_have_new_syntax(module: Module) -> bool:
+    blocks = (source.text_of_blocks(kind) for source in module.sources if "helm" in source.text for kind in _HOLDERS)
+    return any(map(NEW_ARGUMENT.search, blocks))
 
 
 def may_involve_helm(module: Module) -> bool:

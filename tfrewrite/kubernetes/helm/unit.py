@@ -4,23 +4,34 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from operator import and_
+from operator import and_, or_
 
 from tfrewrite.kubernetes.helm.constraints import (
+    FROM_TESTED_RELEASE,
     HELM_2,
     HELM_3,
     TESTED_RELEASE,
+    Target,
     constraints_of,
     edits_to_add_constraint,
+    exclusions_in,
     requirements_of,
     versions_in,
 )
-from tfrewrite.kubernetes.helm.other_modules import is_outermost, local_calls, shows_helm_2, unread_texts
+from tfrewrite.kubernetes.helm.other_modules import (
+    downloaded_constraints,
+    is_outermost,
+    local_calls,
+    shows_helm_2,
+    unread_texts,
+)
 from tfrewrite.kubernetes.helm.release_reads import edits_to_ignore_changes, release_reads
 from tfrewrite.kubernetes.helm.run_modules import tested_together
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, has_new_syntax, helm_blocks, old_parts
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.providers import label_for, versions_of
+from tfrewrite.terraform.providers import label_for, versions_by_use
+from tfrewrite.terraform.requirements import string_of
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.versions import Versions
 from tfrewrite.terraform.workspace import Workspace
 
@@ -32,8 +43,16 @@ class HelmUnit:
     is_partly_on_3: bool
     is_on_3: bool
     needs_upgrade: bool
-    allows_tested_release: bool
-    """No constraint or lock file that is already on 3 rules it out."""
+    target: Target
+    early_constraints: frozenset[tuple[str, int]]
+    """The file and offset of each constraint that holds helm on a release of 3 before the tested one."""
+
+    def must_raise(self, constraint: Expression) -> bool:
+        return not versions_in(constraint).within(">= 3") or _place_of(constraint) in self.early_constraints
+
+
+def _place_of(constraint: Expression) -> tuple[str, int]:
+    return constraint.source.path, constraint.node.start
 
 
 def directories_with(workspace: Workspace, directory: str, with_tests: bool = True) -> set[str]:
@@ -41,11 +60,11 @@ def directories_with(workspace: Workspace, directory: str, with_tests: bool = Tr
     return _members(workspace, _views_in(workspace, directory), with_tests)[0]
 
 
-def unit_of(module: Module, with_tests: bool = True) -> HelmUnit | None:
-    """The modules that tests run matter only where the version is to change."""
-    known: dict[str, HelmUnit] = module.workspace.remember(("helm units", with_tests), dict)
+def unit_of(module: Module, is_upgrading: bool = True) -> HelmUnit | None:
+    """The modules that tests run, and early releases of 3, matter only where the version is to change."""
+    known: dict[str, HelmUnit] = module.workspace.remember(("helm units", is_upgrading), dict)
     if module.directory not in known and _involves_helm(module):
-        unit = _describe(*_members(module.workspace, [module], with_tests))
+        unit = _describe(*_members(module.workspace, [module], is_upgrading), is_upgrading)
         known.update(dict.fromkeys(unit.directories, unit))
     return known[module.directory] if _involves_helm(module) else None
 
@@ -64,7 +83,11 @@ def is_written_for_3(module: Module) -> bool:
 
 
 def helm_versions(module: Module) -> Versions:
-    return versions_of(module, label_for(module, HELM) or "helm", HELM)
+    return reduce(or_, helm_versions_by_use(module))
+
+
+def helm_versions_by_use(module: Module) -> list[Versions]:
+    return [each.as_released() for each in versions_by_use(module, label_for(module, HELM) or "helm", HELM)]
 
 
 def _views_in(workspace: Workspace, directory: str) -> list[Module]:
@@ -105,15 +128,30 @@ def _joined_to(view: Module) -> Iterator[str]:
     yield from (child.directory for child in _children(view) if _involves_helm(child))
 
 
-def _describe(directories: set[str], views: list[Module]) -> HelmUnit:
+def _describe(directories: set[str], views: list[Module], is_upgrading: bool) -> HelmUnit:
     on_3 = [versions for versions in map(helm_versions, views) if versions.within(">= 3")]
-    written = [versions_in(constraint) for view in views for constraint in constraints_of(view)]
-    pinned = reduce(and_, [*on_3, *(each for each in written if each.within(">= 3"))], HELM_3)
+    constraints = [constraint for view in views for constraint in constraints_of(view)]
+    written = list(map(versions_in, constraints))
+    downloaded = [versions_in(each) for view in views for each in downloaded_constraints(view, directories)]
+    staying = [each for each in [*on_3, *written, *downloaded] if each.within(">= 3")]
+    early = list[Expression]()
+    if is_upgrading and all(each & FROM_TESTED_RELEASE for each in downloaded):
+        is_locked_early = any(not each & FROM_TESTED_RELEASE for each in on_3)
+        early = [each for each in constraints if _is_early(versions_in(each), is_locked_early)]
+        staying = [each for each in staying if each & FROM_TESTED_RELEASE]
     is_old, is_on_3 = any(map(has_old_syntax, views)), len(on_3) == len(views)
-    needs_upgrade = is_old or any(not each & HELM_3 for each in written)
+    needs_upgrade = is_old or bool(early) or any(not each & HELM_3 for each in written)
     if not needs_upgrade and not is_on_3 and not any(map(is_written_for_3, views)):
         # Its syntax suits both versions, so only a constraint can say that it has moved.
         can_be_pinned = (edits_to_add_constraint(view, TESTED_RELEASE) for view in views if is_outermost(view))
         needs_upgrade = any(each & HELM_2 for each in written) or any(can_be_pinned)
-    allows_tested_release = bool(pinned & Versions.parse(TESTED_RELEASE))
-    return HelmUnit(frozenset(directories), is_old, bool(on_3), is_on_3, needs_upgrade, allows_tested_release)
+    excluded = (each[2:] for constraint in constraints for each in exclusions_in(string_of(constraint.node)))
+    target = Target(reduce(and_, staying, HELM_3), Versions.parse(TESTED_RELEASE) in map(Versions.parse, excluded))
+    places = frozenset(map(_place_of, early))
+    return HelmUnit(frozenset(directories), is_old, bool(on_3), is_on_3, needs_upgrade, target, places)
+
+
+def _is_early(allowed: Versions, is_locked_early: bool) -> bool:
+    """Whether a constraint on 3 rules out the tested release, or any constraint lets a lock file stay on 3.0."""
+    is_too_low = allowed.within(">= 3") and not allowed & FROM_TESTED_RELEASE
+    return is_too_low or (is_locked_early and not allowed.within(">= 3.1"))

@@ -8,9 +8,11 @@ from tfrewrite.hcl.edit.conversion import blocks_to_attributes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.traversals import NotConvertibleError
 from tfrewrite.kubernetes.helm import block_rewrite, constraints, dependents, other_modules, reasons, release_reads
-from tfrewrite.kubernetes.helm.argument_reads import risks_of_argument_reads
+from tfrewrite.kubernetes.helm.argument_reads import risks_of_argument_reads, risks_of_version_reads
 from tfrewrite.kubernetes.helm.declared_shapes import risks_of_mocks, risks_of_types
+from tfrewrite.kubernetes.helm.forced_update import risks_of_the_update
 from tfrewrite.kubernetes.helm.origins import top_level_item
+from tfrewrite.kubernetes.helm.plan_risks import risks_of_connection
 from tfrewrite.kubernetes.helm.schema import (
     IGNORED_BLOCK,
     RELEASE,
@@ -21,17 +23,23 @@ from tfrewrite.kubernetes.helm.schema import (
     helm_blocks,
     old_parts,
 )
-from tfrewrite.kubernetes.helm.unit import HelmUnit, has_old_syntax, helm_versions, is_written_for_3
+from tfrewrite.kubernetes.helm.unit import (
+    HelmUnit,
+    has_old_syntax,
+    helm_versions,
+    helm_versions_by_use,
+    is_written_for_3,
+)
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import JSON_FILE, Risk
 from tfrewrite.lint.versions import pinned_below
 from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.core_versions import required_versions
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.requirements import string_of
 from tfrewrite.terraform.sections import Expression, Layer, Section, changes
 from tfrewrite.terraform.source import Origin
-from tfrewrite.terraform.versions import Versions
 
 WHAT_FOLLOWS = (
     "Next, run `terraform init -upgrade` and `terraform plan`. The first plan on helm 3 updates every release in "
@@ -65,10 +73,23 @@ class _ModulePlan:
             self._plan_references()
             for block in helm_blocks(self._module):
                 self._plan_block(block)
+        if not self._has_moved or self._gains_upgrade_install():
+            self._plan_forced_update()
         self._hold_back(other_modules.risks_of_calls(self._module, self._unit.directories))
         if anchor := self._anchor():
             self._hold_back((anchor, risk) for risk in self._risks_of_the_module())
         return [self._finding(plan) for plan in self._blocks.values() if plan.edits or plan.risks]
+
+    def _gains_upgrade_install(self) -> bool:
+        """3.1 adds that argument with a default, so it too updates every release."""
+        return bool(self._unit.early_constraints) and helm_versions(self._module).within("< 3.1")
+
+    def _plan_forced_update(self) -> None:
+        module = self._module
+        for release in filter(None, map(module.declaration, module.addresses(*RELEASE))):
+            self._hold_back((release.whole, risk) for risk in risks_of_the_update(release))
+        self._hold_back(dependents.risks_of_whole_releases(module))
+        self._hold_back(dependents.risks_of_deferred_reads(module, self._unit.directories))
 
     def _plan_at(self, place: Expression) -> _BlockPlan:
         node = top_level_item(place)
@@ -104,25 +125,21 @@ class _ModulePlan:
             yield from pinned_below(self._module, "1.0")
         if helm_versions(self._module).within("< 2"):
             yield reasons.TOO_OLD.at("helm is below 2")
-        for block in self._module.blocks("terraform"):
-            if Versions.parse(block.literal("required_version") or "").within("< 1"):
-                yield reasons.TOO_OLD.at("`required_version` is below 1.0")
+        elif self._module.addresses(*RELEASE) and any(it.within("< 2.9") for it in helm_versions_by_use(self._module)):
+            yield reasons.OLD_STATE.at()
+        if required_versions(self._module).within("< 1"):
+            yield reasons.TOO_OLD.at("`required_version` is below 1.0")
 
     def _plan_constraints(self) -> None:
-        module, allows_tested = self._module, self._unit.allows_tested_release
-        for value in constraints.constraints_of(module):
-            versions = constraints.versions_in(value)
-            if versions.within(">= 3"):
-                continue
-            new = constraints.raised(string_of(value.node), allows_tested)
-            message = (
-                f"the constraint on helm {'admits' if versions & constraints.HELM_3 else 'requires'} a version below 3"
-            )
-            if versions.within("< 2.9"):
-                message += "; its state must be refreshed on 2.17 before 3 can read it"
+        module, target = self._module, self._unit.target
+        for value in filter(self._unit.must_raise, constraints.constraints_of(module)):
+            versions, new = constraints.versions_in(value), target.raised(string_of(value.node))
+            verb = "admits" if versions & constraints.FROM_TESTED_RELEASE else "requires"
+            limit = constraints.TESTED_RELEASE if versions.within(">= 3") else "3"
+            message = f"the constraint on helm {verb} a version below {limit}"
             self._edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
         if other_modules.is_outermost(module) and not self._unit.is_on_3:
-            new = constraints.raised(">= 2" if other_modules.is_published(module) else "~> 2.0", allows_tested)
+            new = target.raised(">= 2" if other_modules.is_published(module) else "~> 2.0")
             if added := constraints.edits_to_add_constraint(module, new):
                 self._edit(*added, "this module has no constraint on helm", f'Require "{new}".')
 
@@ -140,8 +157,7 @@ class _ModulePlan:
         self._hold_back(release_reads.risks_of_lookups(module))
         self._hold_back(risks_of_argument_reads(module))
         self._hold_back(risks_of_types(module))
-        self._hold_back(dependents.risks_of_whole_releases(module))
-        self._hold_back(dependents.risks_of_deferred_reads(module))
+        self._hold_back(risks_of_version_reads(module))
         if other_modules.is_outermost(module) or other_modules.is_published(module):
             self._hold_back(release_reads.risks_of_outputs(module))
 
@@ -157,6 +173,11 @@ class _ModulePlan:
         if kind == TEMPLATE:
             message = f"helm 2 ignored `{IGNORED_BLOCK}`, and helm 3 refuses it"
             self._edit(block.whole, block_rewrite.edits_to_template(block), message, "Remove it.")
+            if self._is_for_helm_2:
+                message = "helm 3 leaves the notes of subcharts out by default"
+                self._edit(block.whole, block_rewrite.edits_to_keep_notes(block), message, "Ask for them.")
+        elif kind != RELEASE:
+            plan.risks += risks_of_connection(block)
         plan.risks += block_rewrite.risks_of_nested_blocks(block)
         self._convert(plan, block)
 

@@ -1,0 +1,53 @@
+"""A null for a subchart's value: helm 2.17 ignores it, and helm 3 removes the subchart's default."""
+
+import re
+from collections.abc import Iterator
+
+from tfrewrite.hcl import nodes
+from tfrewrite.kubernetes.helm import reasons
+from tfrewrite.kubernetes.helm.local_charts import files_at, local_charts
+from tfrewrite.kubernetes.helm.set_entries import entries_of
+from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.expressions.variables import behind
+from tfrewrite.terraform.files import text_to_search
+from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.sections import Expression, Section
+
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
+_NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:null|Null|NULL|~)(?![\w>-])")
+_KEY_WITHOUT_A_VALUE = re.compile(
+    r"^([ ]+)[\w\"'./-]+:[ \t]*(?:#.*)?\r?$(?!\s*^\1(?:[ ]+\S|-)|\s*[$%]\{)", re.MULTILINE
+)
+
+
+def risks_of_nulls(release: Section) -> Iterator[Risk]:
+    """Any key of a chart that cannot be read may be a subchart's."""
+    charts = local_charts(release)
+    subcharts = {name for chart in charts for name in chart.subcharts}
+    if charts and not subcharts:
+        return
+    keys = subcharts | {"global"} if charts else {""}
+    for name in _names_set_to_null(release):
+        if UNKNOWN in name or ("." in name and name.startswith(tuple(keys))):
+            yield reasons.SUBCHART_NULL.at(f"`{name.replace(UNKNOWN, '*')}` may be set to null")
+    values = release.value("values")
+    texts = [_COMMENT_LINE.sub("", text) for text in _texts_behind(values)] if values else []
+    has_null = any(_NULL.search(text) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
+    if has_null and any(key in text for key in keys for text in texts):
+        yield reasons.SUBCHART_NULL.at("`values` may hold a null")
+
+
+def _names_set_to_null(release: Section) -> Iterator[str]:
+    for block_type in ("set", "set_sensitive"):
+        for entry in entries_of(release, block_type):
+            if not entry.is_string and any(value and value.lower() == "null" for value in entry.values):
+                yield from entry.names
+
+
+def _texts_behind(values: Expression) -> Iterator[str]:
+    """The code that it is computed from, and the files that this code reads."""
+    for part in behind(values, into_modules=True):
+        yield part.text.replace("\\n", "\n")
+        for node in part.node.walk():
+            if isinstance(node, nodes.Call) and node.function in ("file", "templatefile") and node.items:
+                yield from map(text_to_search, files_at(part.at(node.items[0])))
