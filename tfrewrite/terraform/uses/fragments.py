@@ -15,4 +15,4 @@ def is_part_of_another(module: Module) -> bool:
     if module.terragrunt or is_added_to:
         return False
     read = (address for block in module.blocks("provider") for address in addresses_in(block.whole))
-    return any(address[0] in _DECLARED and not module.is_declared(address) for address in read)
+    return any(address.kind in _DECLARED and not module.is_declared(address) for address in read)
