@@ -80,6 +80,7 @@ def plan(
     kubernetes_version: str | None = None,
     config: _Path | None = None,
     isolated: bool = False,
+    state: _Path | Iterable[_Path] = (),
 ) -> Plan:
     """Find the faults, and work out and verify their fixes, as `tfrewrite diff` does.
 
@@ -95,16 +96,20 @@ def plan(
         kubernetes_version=kubernetes_version,
         config=None if config is None else os.fspath(config),
         isolated=isolated,
+        state=_paths(state),
     )
-    named = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
     base = os.path.realpath(".")
-    outcomes = tuple(Run(named, options, Mode.FIX, RULES, base=base, repairs=False).outcomes())
+    outcomes = tuple(Run(_paths(paths), options, Mode.FIX, RULES, base=base, repairs=False).outcomes())
     return Plan(**_account_of(preview(outcomes, base)), _base=base, _outcomes=outcomes)
 
 
 def apply(plan: Plan) -> Result:
     """Write each module whole or not at all. One whose files changed since the plan is an error, and stays as it is."""
     return Result(**_account_of(Report.join(settle(outcome, plan._base) for outcome in plan._outcomes)))
+
+
+def _paths(paths: _Path | Iterable[_Path]) -> tuple[str, ...]:
+    return tuple(os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths))
 
 
 def _names(names: Iterable[str] | None) -> tuple[str, ...] | None:

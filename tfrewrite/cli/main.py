@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from tfrewrite.cli import batch, explain, rewrite
+from tfrewrite.cli import batch, explain, rewrite, state
 from tfrewrite.engine.options import UsageError
 from tfrewrite.version import __version__
 
@@ -23,12 +23,22 @@ _BROKEN_PIPE = 141
 def cli() -> None:
     """Repair the kubernetes, helm and kubectl providers of Terraform code for EKS.
 
+    To move from helm 2 to helm 3 with an empty plan, start with `tfrewrite diff --select helm-upgrade`.
+
     Exit status: 0 nothing is left to do; 1 findings remain; 2 a usage error, or something could not
     be read or written.
     """
 
 
-for command in (rewrite.diff, rewrite.fix, rewrite.check, batch.batch, explain.explain):
+for command in (
+    rewrite.diff,
+    rewrite.fix,
+    rewrite.check,
+    batch.batch,
+    explain.explain,
+    state.verify,
+    state.migrate_state,
+):
     cli.add_command(command)
 
 

@@ -19,6 +19,9 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
     @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(readable=False))
     @rule_options
     @names_option("--warn", "RULE,...", "Report these rules as warnings, which do not fail the run.")
+    @click.option(
+        "--state", multiple=True, metavar="[ROOT=]FILE", help="A root's `terraform state pull`, for upgrades."
+    )
     @click.option("--format", "output_format", type=_FORMAT_NAMES, default="text", help="[default: text]")
     @click.option("--statistics", is_flag=True, help="Count the findings by rule and reason.")
     @click.option("--baseline", metavar="FILE", type=click.Path(readable=False), help="Leave its findings alone.")

@@ -49,6 +49,8 @@ class Options(NamedTuple):
     update_baseline: bool = False
     keep_opt_outs: bool = False
     """Hold back the fixes that the configuration file leaves out, and other options bring back."""
+    state: tuple[str, ...] | None = None
+    """Each is FILE or ROOT=FILE."""
 
     def validate(self, rules: "Rules") -> None:
         """Raises UsageError."""

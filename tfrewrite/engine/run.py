@@ -58,6 +58,10 @@ class Run:
         self._gate = Gate(self._scope, rules, self._base, options.update_baseline) if gated else None
         self._recovery = Recovery(self._tree, self._scope.directories, boundary, repairs and mode is Mode.FIX)
         self._found = Discovery(self._tree, self._scope, rules, jobs, boundary)
+        if options.state:
+            from tfrewrite.engine.select.given_states import read_states
+
+            self._tree.states = read_states(options.state, self._found.workspace, self._scope.asked, self._base)
 
     def __len__(self) -> int:
         """How many reports it will give after the first, which is about the paths themselves."""

@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from tfrewrite.terraform.files import (
     ATLANTIS,
@@ -20,6 +21,9 @@ from tfrewrite.terraform.files import (
 )
 from tfrewrite.terraform.module_sources import folder_in_git, local_source
 from tfrewrite.terraform.uses.index import SourceIndex
+
+if TYPE_CHECKING:
+    from tfrewrite.terraform.state.states import State
 
 __all__ = ["Tree", "ancestors", "is_within"]
 
@@ -42,6 +46,8 @@ class Tree:
         self.possible_uses = SourceIndex()
         self.roots = list[str]()
         """The directories that were given; outside a repository, the working directory too."""
+        self.states: dict[str, list[State]] = {}
+        """Those that were given, by the directory of their root or Terragrunt unit."""
         self._repositories: dict[str, str | None] = {}
         self._atlantis: list[str] = []
 

@@ -57,8 +57,9 @@ class Discovery:
                 self.errors += [it for it in errors if is_wanted or os.path.realpath(it.path) in reported]
         if left_out and not wanted:
             self.notes.append((left_out[0], "nothing was checked: `exclude` or .gitignore leaves out all that matters"))
-        if wanted:
-            self._read_the_rest(wanted, boundary)
+        # A state is checked against its root even if no rule has anything to look at.
+        if wanted or scope.has_states:
+            self._read_the_rest(wanted or scope.asked, boundary)
             self._links = Links(tree, rules.values())
             self.workspace = Workspace(tree, Terragrunt(tree))
             for directory, sources in self._module_sources.items():

@@ -19,7 +19,7 @@ class GitRepository:
     def __init__(self, root: str) -> None:
         self.root = root
         self.failure: str | None = None
-        """Why git could not list the tracked files, once it was asked."""
+        """Why git could not answer, once it was asked."""
         home = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
         shared = _common_directory(root)
         settings = _core_settings([*_user_config_files(home), os.path.join(shared, "config")])
@@ -30,6 +30,11 @@ class GitRepository:
     def tracks(self, path: str) -> bool:
         """False too if git cannot tell. The first call runs git."""
         return self._key(os.path.relpath(path, self.root).replace(os.sep, "/")) in self._tracked
+
+    def committed_text(self, path: str) -> str:
+        """What the last commit has for a file. Empty if it has nothing, or git cannot tell."""
+        name = os.path.relpath(path, self.root).replace(os.sep, "/")
+        return self._git("cat-file", "blob", f"HEAD:{name}").decode(errors="replace")
 
     def not_checked_out(self) -> list[str]:
         """The tracked files that a sparse checkout leaves out. If git cannot tell, the file that defines it."""
@@ -59,9 +64,12 @@ class GitRepository:
     @cached_property
     def _index(self) -> list[tuple[str, str]]:
         """Each tracked file's status tag and path."""
+        return [(entry[0], entry[2:]) for entry in os.fsdecode(self._git("ls-files", "-tz")).split("\0") if entry]
+
+    def _git(self, *arguments: str) -> bytes:
         import subprocess  # Slow to import, and most runs never ask git.
 
-        command = ["git", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", "ls-files", "-tz"]
+        command = ["git", "-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}", *arguments]
         try:
             done = subprocess.run(
                 command, cwd=self.root, env=_environment(self.root), input=b"", capture_output=True, timeout=_SECONDS
@@ -72,9 +80,9 @@ class GitRepository:
             self.failure = f"git failed: {getattr(error, 'strerror', f'no answer in {_SECONDS} seconds')}"
         else:
             if done.returncode == 0:
-                return [(entry[0], entry[2:]) for entry in os.fsdecode(done.stdout).split("\0") if entry]
+                return done.stdout
             self.failure = "git failed: " + done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        return []
+        return b""
 
     def _key(self, path: str) -> str:
         """On macOS and Windows, the index and the disk can spell one name differently."""

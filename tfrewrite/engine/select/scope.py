@@ -33,6 +33,7 @@ class Scope:
         self.asked: dict[str, list[str]] = {}
         """For each directory with Terraform in it, the given paths that cover it, or that name a file of it."""
         self.exclusion = Exclusion(tree, boundary or base, original)
+        self.has_states = bool(options.state)
         self._tree, self._boundary = tree, boundary
         self._whole: dict[str, bool] = {}
         for path in paths:

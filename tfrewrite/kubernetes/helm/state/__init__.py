@@ -1,0 +1,1 @@
+"""Helm releases in states and plans."""

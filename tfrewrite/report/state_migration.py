@@ -1,0 +1,64 @@
+"""What `migrate-state` says: what it changed and how to push it, or why it wrote nothing."""
+
+import os
+import shlex
+import subprocess
+
+from tfrewrite.report.terminal import on_one_line
+from tfrewrite.report.wording import plural
+from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.state.states import Instance, State
+from tfrewrite.upgrade.state_migration import Migration
+
+
+def render_refusal(migration: Migration) -> str:
+    return _text([*_by_message(migration.refusals, "error"), "Nothing was written."])
+
+
+def render_migration(migration: Migration, state: State, out: str) -> str:
+    notes = _by_message(migration.notes, "note")
+    if not migration.changed:
+        return _text([*notes, "The state needs no migration, so nothing was written."])
+    # Terragrunt runs Terraform in another folder.
+    is_unit = os.path.exists("terragrunt.hcl")
+    program = "terragrunt" if is_unit else "tofu" if state.is_opentofu else "terraform"
+    new, old = (_quoted(os.path.abspath(path) if is_unit else path) for path in (out, state.path))
+    has_new_types = any(old.address != new.address for old, new in migration.changed.items())
+    when = "Once no branch or pipeline can apply the old code, which would delete these objects, push it"
+    lines = [
+        *(_describe(*pair) for pair in migration.changed.items()),
+        "",
+        *notes,
+        f"Wrote {out}, with {plural(len(migration.changed), 'instance')} changed. It holds the state's secrets.",
+        f"{when if has_new_types else 'Push it'} in the root and workspace that it came from, and plan:",
+        f"  {program} state push {new}",
+        f"  {program} plan",
+        "If the push is refused, the state has changed: pull it and start again. Do not force that push.",
+        "To go back, as long as nothing was applied since, restore the old code and its lock file, and run:",
+        f"  {program} state push -force {old}",
+    ]
+    return _text(lines)
+
+
+def _describe(old: Instance, new: Instance) -> str:
+    name = f"{old.address} (deposed)" if old.deposed else str(old.address)
+    if old.address != new.address:
+        return f"{name} -> {new.address}"
+    is_rewritten = old.record.get("attributes") is not new.record.get("attributes")
+    return f"{name}: {'as planned' if is_rewritten else 'its dependencies'}"
+
+
+def _by_message(remarks: list[tuple[Address | None, str]], label: str) -> list[str]:
+    groups = dict[str, list[str]]()
+    for address, message in dict.fromkeys(remarks):
+        groups.setdefault(message, []).extend([f"{label}: {address}"] if address else [])
+    lines = ([*names, f"  {text}", ""] if names else [f"{label}: {text}", ""] for text, names in groups.items())
+    return [line for group in lines for line in group]
+
+
+def _quoted(path: str) -> str:
+    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
+
+
+def _text(lines: list[str]) -> str:
+    return "".join(f"{on_one_line(line)}\n" for line in lines)

@@ -1,0 +1,1 @@
+"""What all upgrades share. Knows no provider."""
