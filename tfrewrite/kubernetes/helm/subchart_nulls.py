@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 
 from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.helm import reasons
@@ -14,7 +15,9 @@ from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
+_HEREDOC = re.compile(r"<<-?(\w+)\n(.*?)^[ \t]*\1\b", re.MULTILINE | re.DOTALL)
 _NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:null|Null|NULL|~)(?![\w>-])")
+_TOP_LEVEL_NULL = re.compile(r"^[\w.-]+:[ \t]*(?:null|~)", re.MULTILINE)
 _KEY_WITHOUT_A_VALUE = re.compile(
     r"^([ ]+)[\w\"'./-]+:[ \t]*(?:#.*)?\r?$(?!\s*^\1(?:[ ]+\S|-)|\s*[$%]\{)", re.MULTILINE
 )
@@ -32,7 +35,7 @@ def risks_of_nulls(release: Section) -> Iterator[Risk]:
             yield reasons.SUBCHART_NULL.at(f"`{name.replace(UNKNOWN, '*')}` may be set to null")
     values = release.value("values")
     texts = [_COMMENT_LINE.sub("", text) for text in _texts_behind(values)] if values else []
-    has_null = any(_NULL.search(text) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
+    has_null = any(_NULL.search(_TOP_LEVEL_NULL.sub("", text)) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
     if has_null and any(key in text for key in keys for text in texts):
         yield reasons.SUBCHART_NULL.at("`values` may hold a null")
 
@@ -47,7 +50,9 @@ def _names_set_to_null(release: Section) -> Iterator[str]:
 def _texts_behind(values: Expression) -> Iterator[str]:
     """The code that it is computed from, and the files that this code reads."""
     for part in behind(values, into_modules=True):
-        yield part.text.replace("\\n", "\n")
+        code = part.text.replace("\r\n", "\n")
+        yield _HEREDOC.sub("", code).replace("\\n", "\n")
+        yield from (dedent(heredoc[2]) for heredoc in _HEREDOC.finditer(code))
         for node in part.node.walk():
             if isinstance(node, nodes.Call) and node.function in ("file", "templatefile") and node.items:
                 yield from map(text_to_search, files_at(part.at(node.items[0])))
