@@ -52,6 +52,8 @@ class ClusterModule(NamedTuple):
     """A file that it writes."""
     allowed: Versions = Versions()
     """What the call's `version` allows."""
+    is_at_a_revision: bool = False
+    """Its git URL names a commit or a branch, so its version is not known."""
 
     def installs(self, versions: str) -> bool:
         """A module has no lock file, so `init` takes the newest release that is allowed."""
@@ -130,15 +132,16 @@ def cluster_modules_in(module: Module) -> list[tuple[Section, ClusterModule]]:
 @lru_cache(maxsize=256)
 def _find(source: str, version: str) -> ClusterModule | None:
     git, registry = _GIT.fullmatch(source), _REGISTRY.fullmatch(source)
+    ref = _REF.search(git[2] or "") if git else None
     for module in MODULES:
         if git and git[1].lower() == module.repository:
-            ref = _REF.search(git[2] or "")
             allowed = Versions.parse(ref[1] if ref and "." in ref[1] else "")
         elif registry and registry[1].lower() == module.registry:
             allowed = Versions.of_module(version)
         else:
             continue
         generations = tuple(each for each in module.generations if Versions.parse(each.versions) & allowed)
+        module = module._replace(is_at_a_revision=ref is not None and "." not in ref[1])
         return module._replace(generations=generations, allowed=allowed) if generations else None
     return None
 

@@ -84,7 +84,7 @@ def unguarded(name: Expression) -> Expression:
 def portable_name(block: Section, target: Source) -> str | None:
     """A data source's `name` argument, if it is as valid in a provider block as it is there."""
     name = block.value("name")
-    if name is None or (is_counted(block) and not _always_exists(name, block)):
+    if name is None or _may_become_null(name) or (is_counted(block) and not _always_exists(name, block)):
         return None
     leaves = live(follow(name))
     reference = leaves[0].reference if len(leaves) == 1 else None
@@ -98,7 +98,25 @@ def null_cluster_ids(name: Expression) -> list[Leaf]:
     """Where a cluster's name is read from `cluster_id` of the community module, at a version where that is null."""
     # After `init` the module can be read, so the output is not where following stops.
     leaves = live(possible_leaves_and_outputs(name))
-    return [leaf for leaf in leaves if _is_null_cluster_id(_of_any_instance(leaf) or leaf.reference)]
+    found = [leaf for leaf in leaves if _is_null_cluster_id(_of_any_instance(leaf) or leaf.reference)]
+    return [leaf for leaf in found if not _has_a_fallback(leaf, live(follow(name)))]
+
+
+def _has_a_fallback(leaf: Leaf, branches: list[Leaf]) -> bool:
+    """Whether the name comes from another branch while this one is blank."""
+    if len(branches) > 1 and leaf.wrappers & {"coalesce", "compact"} and leaf.value != branches[-1].value:
+        return True
+    return any(leaf.value.text in test.text for test in leaf.tests)
+
+
+def _may_become_null(name: Expression) -> bool:
+    """Whether it reads `cluster_id` of the community module, and the next `init` may install 19 or later."""
+    for reference in reached_from([name]):
+        known = known_module(reference.declaration) if reference.address.kind == "module" else None
+        is_id = known and reference.path == ("cluster_id",) and not known.is_at_a_revision
+        if is_id and known and known.installs(">= 19") and "cluster_id" in name_outputs(known):
+            return True
+    return False
 
 
 def _of_any_instance(leaf: Leaf) -> Reference | None:

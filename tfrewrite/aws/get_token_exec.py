@@ -17,7 +17,7 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.expressions.equality import same_value
 from tfrewrite.terraform.expressions.following import text_of
-from tfrewrite.terraform.expressions.variables import may_be_blank
+from tfrewrite.terraform.expressions.variables import may_be_blank, may_be_blank_when_copied
 from tfrewrite.terraform.sections import Change, Expression
 
 _ON_EVERY_MACHINE = re.compile(r"(?:/usr(?:/local)?/bin/)?aws")
@@ -69,8 +69,15 @@ def _faults_of(existing: Exec) -> Iterator[str]:
         yield "its --output or --query spoils the reply"
     if arguments.unknown_words and not arguments.is_opaque:
         yield "`args` has a word that get-token does not take"
-    if any(it.flag.is_certain and it.value and may_be_blank(it.value) for it in arguments.options("--region")):
-        yield "its --region may be empty"
+    # The aws provider ignores a blank setting, where the CLI fails.
+    for flag in ("--region", "--role-arn"):
+        if any(it.flag.is_certain and it.value and may_be_blank(it.value) for it in arguments.options(flag)):
+            yield f"its {flag} may be empty"
+    for name, value in (existing.environment or {}).items():
+        if name.startswith("AWS_") and name != "AWS_PAGER" and may_be_blank_when_copied(value):
+            yield f"its {name} may be empty"
+        elif name == "PATH" or (name == "AWS_DEFAULT_OUTPUT" and not prints_json(existing)):
+            yield f"it sets {name}"
     if (command := text_of(section.value("command"))) and not _ON_EVERY_MACHINE.fullmatch(command):
         yield "its command is a path that other machines may not have"
     if (version := text_of(section.value("api_version"))) and version.removeprefix(API_GROUP) not in _API_VERSIONS:

@@ -14,6 +14,7 @@ from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.expressions.variables import is_never_blank, may_be_blank, may_be_blank_when_copied
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.uses.views import in_other_views
 
 _REGION_VARIABLES = ("AWS_REGION", "AWS_DEFAULT_REGION")
 _NOT_CREDENTIALS = {*_REGION_VARIABLES, "AWS_DEFAULT_OUTPUT", "AWS_PAGER", "AWS_STS_REGIONAL_ENDPOINTS"}
@@ -39,13 +40,25 @@ def flags_for(settings: dict[str, Expression | None], target: Source) -> Flags:
             flags.risks.append(UNFOLLOWABLE.at(f"the value for {flag} cannot be copied here"))
         # An empty role is an error in the CLI; an empty region or profile is rare enough to need evidence.
         elif (
-            value and code and (not is_never_blank(value) if flag == "--role-arn" else may_be_blank_when_copied(value))
+            value
+            and code
+            and (not is_never_blank(value) if flag == "--role-arn" else _may_be_blank_in_some_view(value))
         ):
             operand = as_operand(value.node, code)
             flags.guarded.append(f'{operand} == null || {operand} == "" ? [] : ["{flag}", {code}]')
         elif code:
             flags.words.extend((f'"{flag}"', code))
     return flags
+
+
+def _may_be_blank_in_some_view(value: Expression) -> bool:
+    """The guarded form suits every configuration that the file is part of, so one that needs it decides for all."""
+
+    def find() -> bool:
+        return any(map(may_be_blank_when_copied, in_other_views(value)))
+
+    key = "may be blank", value.source.path, value.node.start, value.text
+    return not is_never_blank(value) and (may_be_blank_when_copied(value) or value.module.workspace.remember(key, find))
 
 
 def environment_for(identity: Identity, target: Source) -> Entry | Risk | None:

@@ -17,6 +17,10 @@ class ProviderKind(NamedTuple):
     """Releases that read ~/.kube/config unless `load_config_file = false`."""
     loads_kubeconfig_with_exec: tuple[str, ...] = ()
     refuses_load_config_file: tuple[str, ...] = ()
+    eager_since: str | None = None
+    """The first release that refuses to start while its host is unknown, unless a kubeconfig gives it one."""
+    lazy_since: str = ""
+    """The first release in which `lazy_load` turns that off."""
     object_syntax: str | None = None
     """The releases that take `section` as an object, where earlier ones take a block."""
     removed_names: tuple[tuple[str, str], ...] = ()
@@ -61,7 +65,14 @@ KINDS = (
         loads_kubeconfig=ALL,
         loads_kubeconfig_with_exec=("< 1.13.2",),
     ),
-    ProviderKind("alekc/kubectl", no_exec=("2.0.0",), refuses_v1alpha1=ALL, loads_kubeconfig=ALL),
+    ProviderKind(
+        "alekc/kubectl",
+        no_exec=("2.0.0",),
+        refuses_v1alpha1=ALL,
+        loads_kubeconfig=ALL,
+        eager_since="2.3",
+        lazy_since="2.4",
+    ),
     ProviderKind("fluxcd/flux", section="kubernetes", no_exec=("< 1",), refuses_v1alpha1=ALL),
     ProviderKind("argoproj-labs/argocd", section="kubernetes", no_exec=("< 2.1",), ignored_with="core"),
     ProviderKind("oboukili/argocd", section="kubernetes", no_exec=("< 2.1",), ignored_with="core"),

@@ -19,6 +19,12 @@ OTHER_CREDENTIALS = Reason(
     "The provider may also use a kubeconfig, a client certificate or a password, and the fix changes which one wins.",
     "Give the provider its host and CA, and remove the other source of credentials.",
 )
+KUBECONFIG_IN_USE = Reason(
+    "kubeconfig-in-use",
+    "unsafe",
+    "While a value is unknown at plan time, the provider takes it from ~/.kube/config, and the fix stops that.",
+    "Take the host and the CA straight from the cluster and sign in with exec, or check that no plan needs the file.",
+)
 OTHER_COMMAND = Reason(
     "other-command",
     "unsafe",

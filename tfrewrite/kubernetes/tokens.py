@@ -105,6 +105,7 @@ def replace_token(connection: Connection, token: Token, command: str | None, mor
     needs_switch = connection.names_its_cluster and connection.load_config_file is None
     if needs_switch and provider.is_one_of(provider.kind.loads_kubeconfig_with_exec):
         switched, entries = kubeconfig.turn_off(connection)
+    entries += kubeconfig.lazy_load(connection)
     if command:
         fields = [*exec_fields(command), *more]
         if provider.kind.exec_is_typed_object:

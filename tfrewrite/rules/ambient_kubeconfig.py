@@ -8,7 +8,7 @@ from tfrewrite.aws.written_kubeconfigs import writer_of
 from tfrewrite.kubernetes import kubeconfig
 from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, finding_on
 from tfrewrite.kubernetes.connections import CA, HOST, SWITCH, Connection, connections_in
-from tfrewrite.kubernetes.reasons import OTHER_CREDENTIALS
+from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, OTHER_CREDENTIALS
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Reason
@@ -65,6 +65,7 @@ def _loads_kubeconfig(connection: Connection) -> Finding | None:
         return None
     attribute, container, value = section.settings(CA)[-1]
     edits, entries = kubeconfig.turn_off(connection)
+    entries += kubeconfig.lazy_load(connection)
     edits += changes(value.source, value.source.writer.add(container, entries, after=attribute))
     message = "the provider also loads ~/.kube/config, whose credentials can take the place of these"
     credentials = [] if connection.exec else [name for name in _CREDENTIALS if connection.has(name)]
@@ -134,10 +135,10 @@ provider "kubectl" {
   token                  = var.token
 }
 """,
-        not_safe="When the host or the credentials can be blank, so that the kubeconfig may be in use. "
+        not_safe="When the host or the credentials can be blank or unknown, so that the kubeconfig may be in use. "
         "A missing provider block is left to a person; the finding shows the block to add. "
         "So is a `config_path` that this configuration writes.",
-        reasons=(OTHER_CREDENTIALS, KUBECONFIG_WANTED, UNCONFIGURED_PROVIDER, WRITTEN_KUBECONFIG),
+        reasons=(OTHER_CREDENTIALS, KUBECONFIG_IN_USE, KUBECONFIG_WANTED, UNCONFIGURED_PROVIDER, WRITTEN_KUBECONFIG),
         errors=(r'argument named "?load_config_file', UNAUTHORIZED, r"no configuration has been provided"),
     ),
     order=10,

@@ -10,6 +10,7 @@ from tfrewrite.kubernetes.checks import PROVIDERS
 from tfrewrite.kubernetes.connections import connections_in
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
+from tfrewrite.lint.mocks import MOCKED_VALUE, overridden_in_tests
 from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.expressions.following import Leaf
@@ -51,7 +52,7 @@ def _fix(leaves: list[Leaf], module: Module) -> Fix:
         if step is None:
             return Fix.by_hand(UNFOLLOWABLE.at("the output is chosen by an index or a function"))
         edits.append(Change(leaf.value.source, Edit(step.end - len("cluster_id"), step.end, "cluster_name")))
-    return Fix.safe(edits)
+    return Fix(edits, overridden_in_tests(module, [leaf.reference.address for leaf in leaves if leaf.reference]))
 
 
 _EXAMPLE = """\
@@ -77,8 +78,8 @@ RULE = Rule(
         "Outposts, and is null or empty for any other. The name is in `cluster_name`.",
         before=_EXAMPLE.replace("OUTPUT", "cluster_id"),
         after=_EXAMPLE.replace("OUTPUT", "cluster_name"),
-        not_safe="When it is in a local that something else reads, too, or in another module.",
-        reasons=(SET_ELSEWHERE,),
+        not_safe="When it is in a shared local or in another module, or a test overrides the module.",
+        reasons=(SET_ELSEWHERE, MOCKED_VALUE),
         errors=(r"module\.[\w-]+\.cluster_id\b",),
     ),
     order=5,

@@ -20,16 +20,19 @@ from tfrewrite.aws.reasons import DEPENDENCY_CYCLE
 from tfrewrite.aws.waits import waits_of, would_close_a_cycle
 from tfrewrite.kubernetes.checks import PROVIDERS, finding_on
 from tfrewrite.kubernetes.connections import CA, HOST, Connection, connections_in
-from tfrewrite.kubernetes.reasons import LOST_WAIT
+from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, LOST_WAIT
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
+from tfrewrite.lint.mocks import MOCKED_VALUE, mocked_in_tests, overridden_in_tests
 from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Context, Explanation, Rule
 from tfrewrite.rules import static_token
 from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.expressions.rebuilding import rebuild, replace_leaf
-from tfrewrite.terraform.expressions.references import Reference, reached_from
+from tfrewrite.terraform.expressions.references import Reference, addresses_in, expression, reached_from
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.providers import default_provider
 from tfrewrite.terraform.sections import Change, Expression, Section
 
 TOKEN_STAYS = Reason(
@@ -74,8 +77,15 @@ def check(context: Context) -> Iterator[Finding]:
         return
     for connection in connections_in(context.module):
         if reads := list(_reads(connection)):
-            fix = _fix(connection, reads)
+            fix = _fix(connection, reads).with_risks(*_mock_risks(context.module, reads))
             yield _finding(connection, reads[0], Fix(fix.changes, [*_token_risks(connection, context), *fix.risks]))
+
+
+def _mock_risks(module: Module, reads: list[Read]) -> list[Risk]:
+    owners = (expression(module, it.owner.code, it.value.source) for it in reads if isinstance(it.owner, Owner))
+    addresses = [address for owner in filter(None, owners) for address in addresses_in(owner)[:1]]
+    risks = overridden_in_tests(module, [*addresses, *(read.data_source.address for read in reads)])
+    return risks or mocked_in_tests(module, default_provider(module, "aws").label)
 
 
 def _finding(connection: Connection, read: Read, fix: Fix) -> Finding:
@@ -180,9 +190,9 @@ def _token_risks(connection: Connection, context: Context) -> list[Risk]:
     if finding is None:
         return []
     held_back = [TOKEN_STAYS.at()] if context.is_ignored(static_token.RULE.name, finding) else []
-    return held_back + [
-        risk._replace(detail=f"the token has to go too: {risk.detail}".rstrip(": ")) for risk in finding.fix.risks
-    ]
+    # A host that is read late is what this fix cures.
+    risks = [risk for risk in finding.fix.risks if risk.reason is not KUBECONFIG_IN_USE]
+    return held_back + [risk._replace(detail=f"the token has to go too: {risk.detail}".rstrip(": ")) for risk in risks]
 
 
 RULE = Rule(
@@ -224,9 +234,10 @@ provider "kubernetes" {
   cluster_ca_certificate = base64decode(aws_eks_cluster.main.certificate_authority[0].data)
 }
 """,
-        not_safe="When a wait would be lost. While a deferred token stays, this fix is no safer than static-token's.",
+        not_safe="When a wait would be lost, or a test mocks the cluster. While a deferred token stays, "
+        "this fix is no safer than static-token's.",
         reasons=(
-            *(LOST_WAIT, TOKEN_STAYS, reasons.UNREADABLE_MODULE, MISSING_OUTPUT),
+            *(LOST_WAIT, TOKEN_STAYS, MOCKED_VALUE, reasons.UNREADABLE_MODULE, MISSING_OUTPUT),
             *(reasons.NOT_A_NAME, reasons.CONDITIONAL_CLUSTER, DEPENDENCY_CYCLE, LIVE_BRANCH),
         ),
         errors=(

@@ -5,6 +5,7 @@ from tfrewrite.aws.reasons import UNREADABLE_MODULE
 from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
 from tfrewrite.kubernetes.connections import HOST, Connection, Provider
+from tfrewrite.kubernetes.kubeconfig import LAZY
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Reason, Risk
@@ -20,8 +21,6 @@ CLUSTER_AT_PLAN = Reason(
     "For good, give the cluster a root module of its own, and apply that first.",
 )
 
-_KUBECTL, _EAGER_SINCE, _LAZY_SINCE, _LAZY = "alekc/kubectl", "2.3", "2.4", "lazy_load"
-
 
 def inspect(connection: Connection) -> Finding | None:
     provider, host = connection.provider, connection.section.value(HOST)
@@ -30,15 +29,17 @@ def inspect(connection: Connection) -> Finding | None:
         return None
     if (creator := creator_behind(host)) is None:
         return None
-    needer = manifests[0].address if manifests else f"{_KUBECTL} from {_EAGER_SINCE}"
+    needer = manifests[0].address if manifests else f"{provider.kind.source} from {provider.kind.eager_since}"
     owner, verb = (creator.detail, "may create") if isinstance(creator, Risk) else (creator, "creates")
     message = f"{needer} needs the cluster at plan time, and {owner} {verb} it, so the first plan fails"
     split = f"Split the first apply: run it with `-target={owner}`, and then again without."
     if manifests:
         remedy, fix = split, Fix.by_hand(CLUSTER_AT_PLAN.at())
     else:
-        fix = Fix(_load_lazily(connection), needs_provider(provider.module, _KUBECTL, _LAZY_SINCE))
-        remedy = f"Add `{_LAZY} = true`." if fix.level != "none" else split
+        fix = Fix(
+            _load_lazily(connection), needs_provider(provider.module, provider.kind.source, provider.kind.lazy_since)
+        )
+        remedy = f"Add `{LAZY} = true`." if fix.level != "none" else split
     finding = finding_on(connection, connection.section.place(HOST), message, remedy, fix)
     return finding.with_risks(creator) if isinstance(creator, Risk) else finding
 
@@ -51,18 +52,18 @@ def _manifests_of(provider: Provider) -> list[ProviderUser]:
 
 def _configures_eagerly(connection: Connection) -> bool:
     provider = connection.provider
-    if provider.kind.source != _KUBECTL or connection.has(_LAZY):
+    if provider.kind.eager_since is None or connection.has(LAZY):
         return False
-    return not provider.is_one_of((f"< {_EAGER_SINCE}",))
+    return not provider.is_one_of((f"< {provider.kind.eager_since}",))
 
 
 def _load_lazily(connection: Connection) -> list[Change]:
     section = connection.section
-    if null := section.value(_LAZY):
+    if null := section.value(LAZY):
         return null.replace("true")
     _, container, host = section.settings(HOST)[-1]
     last = container.attributes()[-1]
-    return changes(host.source, host.source.writer.add(container, [Entry(_LAZY, "true")], after=last))
+    return changes(host.source, host.source.writer.add(container, [Entry(LAZY, "true")], after=last))
 
 
 _CLUSTER = """\

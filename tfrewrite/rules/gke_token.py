@@ -11,6 +11,7 @@ from tfrewrite.kubernetes.reasons import (
     CHILD_TOKEN,
     HELM_2_SYNTAX,
     HOSTED_RUNNER,
+    KUBECONFIG_IN_USE,
     LOST_WAIT,
     NO_EXEC,
     OTHER_CREDENTIALS,
@@ -81,7 +82,7 @@ provider "kubernetes" {
 """,
         not_safe="Always: the plugin signs in as gcloud's active account, not as the google provider does.",
         reasons=(
-            *(GKE_IDENTITY, HOSTED_RUNNER, OTHER_CREDENTIALS, LOST_WAIT),
+            *(GKE_IDENTITY, HOSTED_RUNNER, OTHER_CREDENTIALS, KUBECONFIG_IN_USE, LOST_WAIT),
             *(CHILD_TOKEN, CALLER_TOKEN, NO_EXEC, HELM_2_SYNTAX, LIVE_BRANCH, SET_ELSEWHERE),
         ),
         errors=(UNAUTHORIZED,),

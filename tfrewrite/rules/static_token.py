@@ -32,6 +32,7 @@ from tfrewrite.kubernetes.reasons import (
     CHILD_TOKEN,
     HELM_2_SYNTAX,
     HOSTED_RUNNER,
+    KUBECONFIG_IN_USE,
     LOST_WAIT,
     NO_EXEC,
     OTHER_COMMAND,
@@ -40,10 +41,12 @@ from tfrewrite.kubernetes.reasons import (
 from tfrewrite.kubernetes.tokens import Token, removal_risks, replace_token, token_of
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
+from tfrewrite.lint.mocks import MOCKED_VALUE, given_in_tests, mocked_in_tests, overridden_in_tests
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.expressions.references import Reference, expression
+from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.sections import Expression
 
 EPHEMERAL_TOKEN = Reason(
@@ -77,6 +80,7 @@ _OVERRIDES = "the token overrides exec, which never runs"
 _REPLACE = "Replace the token with an exec block that runs `aws eks get-token`."
 _REMOVE = "Remove the token, so that exec runs."
 
+_OUTPUT = re.compile(r"\bmodule\.([\w-]+)(?:\[[^]]*\])?\.[\w-]+")
 _SETS_A_TOKEN = re.compile(r"\btoken\"?\s*[=:]")
 _READS_A_TOKEN = re.compile(rf"\.{AUTH}\.(?:[^\n]{{1,200}}token|[\w-]++(?![.\[]))")
 """Or takes the whole data source."""
@@ -148,7 +152,17 @@ def _with_common_risks(fix: Fix, connection: Connection, auth: Reference, identi
         risks.append(UNFOLLOWABLE.at(f"{auth.address} is declared twice"))
     if block and (name := block.value("name")) and null_cluster_ids(name):
         risks.append(reasons.NOT_A_NAME.at(f"{auth.address} is named by `cluster_id`"))
-    return Fix(fix.changes, risks)
+    return Fix(fix.changes, risks + _mock_risks(connection, fix))
+
+
+def _mock_risks(connection: Connection, fix: Fix) -> list[Risk]:
+    """A test may give the real provider a token of its own, or leave out an output that exec is the first to read."""
+    module, written = connection.module, " ".join(change.edit.text for change in fix.changes)
+    if not texts_of_tests(module) or mocked_in_tests(module, connection.provider.name.label):
+        return []
+    outputs = (it for it in _OUTPUT.finditer(written) if not any(each.mentions(it[0]) for each in module.sources))
+    calls = [address for output in outputs for address in module.addresses("module", output[1])]
+    return given_in_tests(module, AUTH, "token") + overridden_in_tests(module, calls)
 
 
 def _exec_risks(connection: Connection) -> list[Risk]:
@@ -205,10 +219,10 @@ provider "kubernetes" {
 """,
         not_safe="When exec might sign as someone else, lose to other credentials, or find no AWS CLI.",
         reasons=(
-            *(HOSTED_RUNNER, EPHEMERAL_TOKEN, OTHER_CREDENTIALS, UNKNOWN_TOKEN),
+            *(HOSTED_RUNNER, EPHEMERAL_TOKEN, OTHER_CREDENTIALS, KUBECONFIG_IN_USE, UNKNOWN_TOKEN),
             *(OTHER_CLUSTER, OTHER_IDENTITY, OTHER_CONFIGURATION, OTHER_COMMAND, LOST_WAIT),
             *(CHILD_TOKEN, NO_EXEC, HELM_2_SYNTAX, DYNAMIC_EXEC, LIVE_BRANCH, SET_ELSEWHERE),
-            *(CALLER_TOKEN, reasons.NOT_A_NAME, reasons.DEPENDENCY_CYCLE),
+            *(CALLER_TOKEN, MOCKED_VALUE, reasons.NOT_A_NAME, reasons.DEPENDENCY_CYCLE),
             *reasons.OF_THE_IDENTITY,
         ),
         errors=(UNAUTHORIZED, r"asked for the client to provide credentials", r"system:anonymous"),

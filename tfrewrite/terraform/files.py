@@ -20,11 +20,22 @@ LOCK_FILE = ".terraform.lock.hcl"
 PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.template", ".tf.in", ".tf.erb")
 """Files that a pipeline renders into the module before Terraform runs, as AWS Account Factory does."""
 ATLANTIS = ("atlantis.yaml", "atlantis.yml")
+ATMOS = ("atmos.yaml", "atmos.yml")
 TERRAGRUNT_JSON = "terragrunt.hcl.json"
 CONFIG_FILE = "tfrewrite.toml"
 SCRIPTS = ("akefile", ".mk", ".sh", ".bash", "ustfile", "askfile.yml", "askfile.yaml", "Jenkinsfile", "Dockerfile")
 """How their names end, in either case."""
-ALSO_OF_INTEREST = (*VARIABLES, *TESTS, ".hcl", *PIPELINE_TEMPLATES, *ATLANTIS, *SCRIPTS, TERRAGRUNT_JSON, CONFIG_FILE)
+ALSO_OF_INTEREST = (
+    *VARIABLES,
+    *TESTS,
+    ".hcl",
+    *PIPELINE_TEMPLATES,
+    *ATLANTIS,
+    *ATMOS,
+    *SCRIPTS,
+    TERRAGRUNT_JSON,
+    CONFIG_FILE,
+)
 
 # Not blocking, or opening a FIFO would wait for a writer.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)

@@ -210,7 +210,8 @@ class Workspace:
         # Terragrunt copies the unit's own files over the module's.
         directories = dict.fromkeys([unit.module_directory or unit.directory, unit.directory])
         files = {source.name: source for directory in directories for source in self._files(directory, is_tofu)}
-        return self._with_templates(unit.module_directory or unit.directory, list(files.values()), unit, is_tofu)
+        directory, sets = unit.module_directory or unit.directory, unit.file_sets(list(files.values()))
+        return [view for each in sets for view in self._with_templates(directory, each, unit, is_tofu)]
 
     def _with_templates(self, directory: str, files: list[Source], unit: Unit, is_tofu: bool) -> list[Module]:
         """With all of the unit's templates, and without each one that may not take effect."""

@@ -13,7 +13,7 @@ from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.inputs import inputs_named
 from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
-from tfrewrite.terraform.uses.variable_files import values_in_repository
+from tfrewrite.terraform.uses.variable_files import is_set_by_atmos, values_in_repository
 
 _BLANK = re.compile(r'\bnull\b|""')
 _ADMITS_A_BLANK = re.compile(rf"==\s*(?:{_BLANK.pattern})")
@@ -48,7 +48,8 @@ def _assignments(module: Module, name: str) -> Iterator[Expression]:
 
 def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
     """Each value that it passes. The key None says that it may pass one which cannot be read."""
-    if use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE, UseKind.COPY):
+    is_by_atmos = use.kind is UseKind.ROOT and use.module and is_set_by_atmos(use.module, name)
+    if is_by_atmos or use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE, UseKind.COPY):
         yield None, None
     elif use.call and (value := use.call.value(name)):
         yield _key_of(value, use), value

@@ -21,8 +21,8 @@ class Place(NamedTuple):
     includes: dict[str, Source]
 
 
-def evaluate_path(node: Node, file: Source, place: Place) -> str:
-    """The string that an expression gives, with UNKNOWN for each part that cannot be told."""
+def evaluate_path(node: Node, file: Source, place: Place | None) -> str:
+    """The string that an expression gives, with UNKNOWN for each unknown part. With no place: in any unit."""
     steps = iter(range(_MAX_STEPS))
 
     def evaluate(node: Node, file: Source, depth: int) -> str:
@@ -35,23 +35,23 @@ def evaluate_path(node: Node, file: Source, place: Place) -> str:
                 return file.text[node.start : node.end]
             case nodes.Template() | nodes.Interpolation() | nodes.Parentheses():
                 return "".join(evaluate(item, file, depth + 1) for item in node.items)
-            case nodes.Call():
+            case nodes.Call() if place:
                 return _call(node.function, [evaluate(item, file, depth + 1) for item in node.items], file, place)
-            case nodes.Traversal() if local := _local(node, file, place):
+            case nodes.Traversal() if local := _local(node, file, place.includes if place else {}):
                 return evaluate(*local, depth + 1)
         return UNKNOWN
 
     return evaluate(node, file, 0)
 
 
-def _local(node: nodes.Traversal, file: Source, place: Place) -> tuple[Node, Source] | None:
+def _local(node: nodes.Traversal, file: Source, includes: dict[str, Source]) -> tuple[Node, Source] | None:
     match [node.base.name if isinstance(node.base, nodes.Name) else None, *(step.key for step in node.steps)]:
         case ["local", str(name)]:
             owner: Source | None = file
         case ["include", "locals", str(name)]:
-            owner = place.includes.get("")
+            owner = includes.get("")
         case ["include", str(label), "locals", str(name)]:
-            owner = place.includes.get(label)
+            owner = includes.get(label)
         case _:
             return None
     for block in owner.blocks("locals") if owner else ():

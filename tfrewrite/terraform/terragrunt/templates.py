@@ -4,6 +4,7 @@ A heredoc is masked into plain HCL of the same length, so a span in it is a span
 Terragrunt's `${...}` becomes a run of one rare letter, and `$${` becomes Terraform's `${ `.
 """
 
+import os
 import re
 from typing import NamedTuple
 
@@ -12,7 +13,9 @@ from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.nodes import Container, Node
 from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import CONFIGURATION
+from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.terragrunt.paths import evaluate_path
 
 TERRAGRUNT_PART = "\ua66e"
 
@@ -25,7 +28,7 @@ class GenerateBlock(NamedTuple):
     """The name of the file that it writes."""
     overwrites: bool
     is_optional: bool
-    """`disable` is a condition."""
+    """`disable` is a condition, or `if_exists` is not known."""
     host: Source
     contents: Node
     source: Source | None
@@ -46,11 +49,12 @@ def templates_in(host: Source) -> list[GenerateBlock]:
     templates = []
     for label, container in containers:
         if (contents := container.attribute("contents")) and _literal(container, "disable") is not True:
-            path = _literal(container, "path")
-            target = path.removeprefix("./") if isinstance(path, str) else f"{label}.tf"
+            path, if_exists = (_string(container, name, host) for name in ("path", "if_exists"))
+            target = f"{label}.tf" if UNKNOWN in os.path.basename(path) or not path else _name_in_module(path)
             if target.endswith(CONFIGURATION):
-                overwrites = _literal(container, "if_exists") != "skip"
+                overwrites = if_exists != "skip"
                 is_optional = bool(container.attribute("disable")) and _literal(container, "disable") is not False
+                is_optional = is_optional or UNKNOWN in if_exists
                 source = _read(host, target, contents.value)
                 templates.append(GenerateBlock(label, target, overwrites, is_optional, host, contents.value, source))
     return templates
@@ -58,6 +62,29 @@ def templates_in(host: Source) -> list[GenerateBlock]:
 
 def unescape_sequences(text: str) -> str:
     return text.replace("$${", "${ ").replace("%%{", "%{ ")
+
+
+def files_removed_by(host: Source) -> list[str]:
+    """Patterns for the names of the module's files that may not reach Terraform."""
+    patterns = []
+    for block in host.blocks("terraform") if host.mentions("exclude_from_copy") else ():
+        if excluded := block.body.attribute("exclude_from_copy"):
+            items = excluded.value.items if isinstance(excluded.value, nodes.Tuple) else [excluded.value]
+            patterns += [evaluate_path(item, host, None) for item in items]
+    for block in host.blocks("generate") if host.mentions("if_disabled") else ():
+        is_ever_disabled = block.body.attribute("disable") and _literal(block.body, "disable") is not False
+        if is_ever_disabled and _string(block.body, "if_disabled", host) not in ("", "skip", "remove_terragrunt"):
+            patterns.append(_string(block.body, "path", host))
+    return [re.sub(rf"{UNKNOWN}|\{{.*\}}", "*", os.path.basename(pattern)) for pattern in patterns]
+
+
+def _name_in_module(path: str) -> str:
+    return os.path.basename(path) if UNKNOWN in path else path.removeprefix("./")
+
+
+def _string(container: Container, name: str, host: Source) -> str:
+    attribute = container.attribute(name)
+    return evaluate_path(attribute.value, host, None) if attribute else ""
 
 
 def _literal(container: Container, name: str) -> object:

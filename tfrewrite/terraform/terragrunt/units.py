@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -13,7 +14,7 @@ from tfrewrite.terraform.module_sources import UNKNOWN, local_source
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.paths import Place, evaluate_path
 from tfrewrite.terraform.terragrunt.stacks import STACK_FILE, units_of_stack
-from tfrewrite.terraform.terragrunt.templates import GenerateBlock
+from tfrewrite.terraform.terragrunt.templates import GenerateBlock, files_removed_by
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.index import directory_pattern
 
@@ -35,6 +36,12 @@ class Unit(NamedTuple):
     @property
     def path(self) -> str:
         return self.files[0].path if self.files else os.path.join(self.directory, _UNIT_FILE)
+
+    def file_sets(self, files: list[Source]) -> list[list[Source]]:
+        """A module's files, and what remains of them if the unit leaves some out."""
+        patterns = [pattern for file in self.files for pattern in files_removed_by(file)]
+        kept = [file for file in files if not any(fnmatchcase(file.name, pattern) for pattern in patterns)]
+        return [files, kept] if 0 < len(kept) < len(files) else [files]
 
 
 class Terragrunt:

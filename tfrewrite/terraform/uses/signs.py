@@ -15,6 +15,9 @@ from tfrewrite.terraform.tree import Tree
 
 _EXAMPLES = re.compile(r"_?(?:examples?|samples?|tests?|testing|fixtures?|e2e)(?:[-_].*)?", re.IGNORECASE)
 _EMPTY_BACKEND = re.compile(rf'\bbackend\s+"?\w+"?\s*\{{(?:\s|{COMMENT})*\}}')
+_OF_A_LIBRARY = re.compile(
+    r"(?im)^\W*terraform-aws-[\w-]+\W*$|BEGIN_TF_DOCS|BEGINNING OF PRE-COMMIT-(?:TERRAFORM|OPENTOFU) DOCS"
+)
 _SHOWN_SOURCE = re.compile(r'(?:\bmodule\s+"?[^\s{]+|\bterraform)\s*\{[^{}]{0,2000}?\bsource\s*=\s*"([^"\n]*)"')
 
 
@@ -55,10 +58,13 @@ def sign_of_publishing(tree: Tree, directory: str, files: list[Source]) -> str |
         if name == "modules":
             return "it lies under modules/"
     called = {_address(literal_source(file, it) or "") for file in files for it in file.headers_of("module")}
+    is_top = tree.repository_of(directory) in (None, directory)
     for name, text in _readmes(directory):
         shown = {_address(source) for source in _SHOWN_SOURCE.findall(text)} - called
         if any(_may_be(source, directory, tree) for source in shown):
             return f"{name} shows it as a `source`"
+        if is_top and _OF_A_LIBRARY.search(text) and not has_root_files(tree, directory):
+            return f"{name} has a registry module's name or generated documentation"
     return None
 
 
