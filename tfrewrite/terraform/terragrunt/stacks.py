@@ -14,6 +14,7 @@ from tfrewrite.terraform.tree import Tree
 
 STACK_FILE = "terragrunt.stack.hcl"
 
+_AUTOINCLUDE = "terragrunt.autoinclude.stack.hcl"
 _NOT_HIDDEN = "no_dot_terragrunt_stack"
 _MAX_DEPTH = 5
 
@@ -31,6 +32,7 @@ def units_of_stack(
     here = os.path.dirname(stack.path)
     place = Place(runs_in, tree.repository_of(here), {})
     files = [stack, *(_included(block, stack, place, read) for block in stack.blocks("include"))]
+    files += filter(None, (read(os.path.join(here, name)) for name in tree.listing(here).named(_AUTOINCLUDE)))
     for file, block in ((it, block) for it in files for block in it.blocks("unit") + it.blocks("stack")):
         source, path, not_hidden = (_string(block, name, file, place) for name in ("source", "path", _NOT_HIDDEN))
         original = None if UNKNOWN in source.partition("?")[0] else tree.may_name(here, source)

@@ -19,13 +19,14 @@ from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.index import directory_pattern
 
 _UNIT_FILE = "terragrunt.hcl"
+_AUTOINCLUDE = "terragrunt.autoinclude.hcl"
 _READ_A_FILE = ("file", "templatefile")
 
 
 class Unit(NamedTuple):
     directory: str
     files: tuple[Source, ...]
-    """Its own file, then those that it merges, the last first. That is the order in which they win."""
+    """In the order in which they win: its autoinclude file, its own, then those that it merges, the last first."""
     source: str
     """`terraform.source`, as far as it can be told."""
     module_directory: str | None
@@ -35,7 +36,8 @@ class Unit(NamedTuple):
 
     @property
     def path(self) -> str:
-        return self.files[0].path if self.files else os.path.join(self.directory, _UNIT_FILE)
+        own = (file.path for file in self.files if file.name != _AUTOINCLUDE)
+        return next(own, self.files[0].path if self.files else os.path.join(self.directory, _UNIT_FILE))
 
     def file_sets(self, files: list[Source]) -> list[list[Source]]:
         """A module's files, and what remains of them if the unit leaves some out."""
@@ -141,7 +143,9 @@ class Terragrunt:
             return Unit(directory, (), UNKNOWN, None, False, place)
         try:
             merged, fully_read = self._includes(own, place)
-            files = (own, *reversed(merged))
+            beside = self._tree.listing(directory).named(_AUTOINCLUDE)
+            added = [self.file(os.path.join(directory, name)) for name in beside]
+            files, fully_read = (*filter(None, added), own, *reversed(merged)), fully_read and all(added)
             source = next(filter(None, (_source_in(file, place) for file in files)), None)
             # `generate = local.shared.generate` brings templates from a file that is not followed.
             borrowed = [attribute.value for file in files if (attribute := file.attribute("generate"))]
