@@ -27,7 +27,7 @@ def completions(line):
         ("fix --allow session-name,host", ["session-name,hosted-runner"]),
         ("fix --allow external-", []),
         ("check --format s", ["sarif"]),
-        ("explain stat", ["static-token"]),
+        ("explain stati", ["static-token"]),
         ("explain external-", ["external-id"]),
         ("explain Error: stat", []),
     ],

@@ -230,3 +230,61 @@ def test_the_commands_for_helm_syntax_cure_it_however_helm_is_pinned(project, me
         }}
     """).fix(select=tuple(rules_in(explain(message))))
     assert cured in project.read()
+
+
+def first_cause(result):
+    return squeezed(re.search(r"(?s)\n1\. (.*?)\n(?:2\.|Commands|$)", result.output + "\n")[1])
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [
+        ("exec: executable aws failed with exit code 252", "An argument is empty"),
+        ("exec: executable kubelogin failed with exit code 1", "On AKS"),
+        ("exec: executable doctl failed with exit code 1", "Run `doctl` by hand"),
+        ("exec: executable oci not found", "`command -v oci`"),
+        ('no matches for kind "Ingress" in version "extensions/v1beta1"', "has removed that API"),
+        ('no matches for kind "NodePool" in version "karpenter.sh/v1beta1"', "CRD is not installed"),
+        ("Failed to determine GroupVersionResource for manifest with kubernetes_manifest.a: Unauthorized", "expired"),
+        ('Get "https://quay.hcp.azmk8s.io/version": Unauthorized with kubernetes_secret.a', "kubeconfig"),
+        ("failed calling webhook: context deadline exceeded", "cannot reach the webhook"),
+        ('on .terraform/modules/a/main.tf: Blocks of type "set" are not expected here.', "that you download"),
+        ('in resource "aws_eip" "nat": An argument named "vpc" is not expected here.', "Version 6 of the aws"),
+        ("Resource instance managed by newer provider version", "helm 3 has saved the state"),
+        ('Invalid count argument: count = var.create && var.partition == "" ? 1 : 0', "`depends_on`"),
+    ],
+)
+def test_the_message_chooses_the_first_cause(message, cause):
+    assert cause in first_cause(explain(message))
+
+
+def test_another_cloud_gets_no_answer_for_aws():
+    assert not re.search("AWS|aws|saved-token", explain("exec: executable gke-gcloud-auth-plugin not found").output)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (FIXABLE, "has expired. It lasts 15 minutes, and a saved plan keeps it. Your files infra/main.tf:8:"),
+        (RULES["exec-identity"].explanation.before, "exec signs as another identity"),
+        (RULES["gke-token"].explanation.before, "On GKE"),
+        ('resource "azurerm_kubernetes_cluster" "a" {\n  local_account_disabled = true\n}\n', "infra/main.tf:2"),
+        ('resource "aws_eks_cluster" "a" {}\n', "The identity has no access"),
+    ],
+)
+def test_the_files_choose_the_first_cause(project, monkeypatch, text, cause):
+    monkeypatch.chdir(project.write({"infra/main.tf": text, "tfrewrite.toml": 'ignore = ["static-token"]'}).root)
+    for result in (explain("Error: Unauthorized", "infra"), explain("-", "infra", log="Error: Unauthorized")):
+        assert cause in first_cause(result)
+
+
+def test_with_a_path_the_commands_select_only_what_is_there(project, monkeypatch):
+    monkeypatch.chdir(project.write({"my infra/main.tf": FIXABLE}).root)
+    assert "tfrewrite fix --select static-token 'my infra'\n" in explain("Error:", "Unauthorized", "my infra").output
+
+
+def test_a_path_that_is_missing_or_broken_is_named(project, monkeypatch):
+    monkeypatch.chdir(project.write({"main.tf": FIXABLE + "}"}).root)
+    missing = explain("Error: Unauthorized", "infra")
+    assert (missing.exit_code, "'infra': no such file" in missing.output) == (2, True)
+    assert "Some causes may be missed: main.tf" in explain("Error: Unauthorized", ".").output

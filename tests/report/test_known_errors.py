@@ -85,3 +85,12 @@ def test_other_commands_do_not_load_the_table(tmp_path):
     imports = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False).stderr
     assert "explain.explanations" in imports
     assert "known_errors" not in imports
+
+
+@each_error
+def test_the_evidence_of_each_cause_is_well_formed(error):
+    for cause in error.causes:
+        assert not cause.finding or cause.rules
+        assert cause.cloud in ("", "aws", "azure", "google")
+        for pattern in (cause.cue, cause.finding, cause.in_files):
+            re.compile(pattern)

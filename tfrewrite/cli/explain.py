@@ -1,5 +1,6 @@
 """`explain`: a rule, a reason, or the causes of an error."""
 
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -20,11 +21,12 @@ def _complete(context: click.Context, _argument: click.Parameter, typed: str) ->
 
 # An error that is pasted without quotes may hold words such as `-chdir`.
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.argument("words", metavar="[RULE | REASON | ERROR... | -]", nargs=-1, shell_complete=_complete)
+@click.argument("words", metavar="[RULE | REASON | ERROR... | -] [PATH]...", nargs=-1, shell_complete=_complete)
 def explain(words: tuple[str, ...]) -> None:
     """Explain a rule, a reason or an error message.
 
-    With no argument, lists the rules. With `-`, reads a whole log from standard input. Exits 1 if nothing matches.
+    With no argument, lists the rules. With `-`, reads a whole log from standard input. With a PATH after an error,
+    the causes that those files show come first. Exits 1 if nothing matches.
     """
     import shutil
 
@@ -32,11 +34,26 @@ def explain(words: tuple[str, ...]) -> None:
     from tfrewrite.report.explain.doc_blocks import WIDTH, as_text
     from tfrewrite.report.terminal import Style
 
+    words, paths = _split_off_paths(words)
     question = _read_log() if words == ("-",) else " ".join(words)
-    answer = _answer(question) if words else explanations.overview()
+    answer = _answer(question, paths) if words else explanations.overview()
     blocks = answer or explanations.no_match(_nearest_names(question))
     sys.stdout.write(as_text(blocks, Style(sys.stdout), min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH)))
     sys.exit(0 if answer else 1)
+
+
+def _split_off_paths(words: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """After `-` or a quoted message, each further word is a path. Otherwise only the last ones that exist are."""
+    count = len(words)
+    if words and (words[0] == "-" or " " in words[0]):
+        while count > 1 and (words[0] == "-" or " " not in words[count - 1] or os.path.exists(words[count - 1])):
+            count -= 1
+    while count > 1 and os.path.exists(words[count - 1]):
+        count -= 1
+    for path in words[count:]:
+        if not os.path.exists(path):
+            raise click.UsageError(f"{path!r}: no such file or directory")
+    return words[:count], words[count:]
 
 
 def _read_log() -> str:
@@ -49,10 +66,11 @@ def _read_log() -> str:
     return decode_text(sys.stdin.buffer.read(), "replace")
 
 
-def _answer(question: str) -> "list[DocBlock]":
+def _answer(question: str, paths: tuple[str, ...]) -> "list[DocBlock]":
     from tfrewrite.report.explain import explanations
     from tfrewrite.report.explain.diagnosis import diagnose
     from tfrewrite.report.explain.error_answers import about_diagnosis
+    from tfrewrite.report.explain.evidence import read_files
     from tfrewrite.rules.registry import REASONS, RULES
 
     name = _as_name(question)
@@ -61,7 +79,13 @@ def _answer(question: str) -> "list[DocBlock]":
     if name in REASONS:
         return explanations.about_reason(REASONS[name])
     diagnosis = diagnose(question, RULES.values())
-    return about_diagnosis(diagnosis) if diagnosis else []
+    if diagnosis is None:
+        return []
+    if not paths:
+        return about_diagnosis(diagnosis)
+    files, errors = read_files(paths, diagnosis.rules, RULES)
+    unread = [f"Some causes may be missed: {error.path}: {error.message}" for error in errors[:1]]
+    return [*about_diagnosis(diagnosis, files), *unread]
 
 
 def _nearest_names(question: str) -> list[str]:

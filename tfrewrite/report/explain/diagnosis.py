@@ -18,8 +18,8 @@ class RuleMatch(NamedTuple):
 
 
 class Diagnosis(NamedTuple):
-    errors: list[KnownError]
-    """In the order of the log."""
+    errors: dict[KnownError, str]
+    """In the order of the log, each with its first message."""
     rule_matches: list[RuleMatch]
     """Rules that claim a message for which the table does not name them."""
 
@@ -33,18 +33,18 @@ def diagnose(log: str, rules: Iterable[Rule]) -> Diagnosis | None:
     all_rules = list(rules)
     in_table = {name for error in known_errors() for name in error.rules}
     other_rules = [rule for rule in all_rules if rule.name not in in_table]
-    errors: dict[KnownError, None] = {}
+    errors: dict[KnownError, str] = {}
     matches: dict[str, RuleMatch] = {}
     for message in messages_in(log):
         is_ours = not _is_about_another_provider(message)
-        found = _known_errors_in(message) if is_ours else []
-        errors.update(dict.fromkeys(found))
+        found = [error for error in _known_errors_in(message) if is_ours or error.any_provider]
+        errors |= {error: message for error in found if error not in errors}
         # Where the table has an answer, it knows better which of its rules belong to it.
         for match in _rule_matches(message, all_rules if is_ours and not found else other_rules):
             matches.setdefault(match.rule.name, match)
     named = {name for error in errors for name in error.rules}
     unnamed = [match for name, match in matches.items() if name not in named]
-    return Diagnosis(list(errors), unnamed) if errors or unnamed else None
+    return Diagnosis(errors, unnamed) if errors or unnamed else None
 
 
 def _is_about_another_provider(message: str) -> bool:

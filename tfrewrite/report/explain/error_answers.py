@@ -1,28 +1,38 @@
-"""What `explain` and the manual say about an error."""
+"""What `explain` says about an error."""
+
+import re
+import shlex
 
 from tfrewrite.report.explain.diagnosis import Diagnosis, RuleMatch
 from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, NumberedList, Terms
-from tfrewrite.report.explain.known_errors import Cause, KnownError
+from tfrewrite.report.explain.ranking import Files, RankedCause, ranked_causes
+
+_PROGRAM = re.compile(r'exec: (?:executable |exec: "|fork/exec )([\w./-]{1,100})')
 
 
-def about_diagnosis(diagnosis: Diagnosis) -> list[DocBlock]:
-    blocks: list[DocBlock] = []
-    for error in diagnosis.errors:
-        lead = "The likely cause:" if len(error.causes) == 1 else "The likely causes, in order:"
-        blocks += Heading(error.title), lead, list_of_causes(error)
-    for match in diagnosis.rule_matches:
-        blocks += _about_match(match)
-    if not diagnosis.rules:
-        return [*blocks, "tfrewrite has no rule for this."]
-    return [*blocks, *_commands(diagnosis)]
+def about_diagnosis(diagnosis: Diagnosis, files: Files | None = None) -> list[DocBlock]:
+    blocks, rules, warnings = list[DocBlock](), list[str](), list[str]()
+    for error, message in diagnosis.errors.items():
+        ranked = ranked_causes(error, message, files)
+        program = match[1] if (match := _PROGRAM.search(message)) else "PROGRAM"
+        lead = "The likely cause:" if len(ranked) == 1 else "The likely causes, in order:"
+        blocks += Heading(error.title), lead, NumberedList([(it.cause.what, _details(it, program)) for it in ranked])
+        if own := [name for it in ranked if not it.is_absent for name in it.cause.rules]:
+            rules += own
+            warnings += filter(None, [error.before_commands])
+    for rule_match in diagnosis.rule_matches:
+        blocks += _about_match(rule_match)
+        rules.append(rule_match.rule.name)
+    if not rules:
+        return [*blocks, f"tfrewrite {'finds nothing to rewrite' if files else 'has no rule'} for this."]
+    return [*blocks, Heading("Commands"), *warnings, *_commands(list(dict.fromkeys(rules)), files)]
 
 
-def list_of_causes(error: KnownError) -> NumberedList:
-    return NumberedList([(cause.what, _details(cause)) for cause in error.causes])
-
-
-def _details(cause: Cause) -> dict[str, str]:
-    details = {"How to tell": cause.sign, "Next step": cause.step}
+def _details(ranked: RankedCause, program: str) -> dict[str, str]:
+    cause, details = ranked.cause, {}
+    if ranked.place or ranked.is_absent:
+        details["Your files"] = ranked.place or "tfrewrite does not find this there."
+    details |= {"How to tell": cause.sign.replace("{program}", program), "Next step": cause.step}
     if cause.rules:
         details["Rules"] = " with ".join(f"`{name}`" for name in cause.rules)
     return details
@@ -34,13 +44,12 @@ def _about_match(match: RuleMatch) -> list[DocBlock]:
     return [Heading(rule.name), Terms(details)]
 
 
-def _commands(diagnosis: Diagnosis) -> list[DocBlock]:
-    selection = ",".join(diagnosis.rules)
+def _commands(rules: list[str], files: Files | None) -> list[DocBlock]:
+    arguments = shlex.join(["--select", ",".join(rules), *(files.paths if files else ())])
+    where = "" if files else " Run them in your Terraform directory."
+    ranking = "" if files else " To rank the causes by your files, give `explain` their path after the message."
     return [
-        Heading("Commands"),
-        *(error.before_commands for error in diagnosis.errors if error.before_commands),
-        "In your Terraform directory: see whether the files have the fault, read the patch, and apply it.",
-        Code("\n".join(f"tfrewrite {command} --select {selection}" for command in ("check", "diff", "fix")), "sh"),
-        "A finding that `fix` leaves says why, and what to do. If `check` finds nothing, the error has another cause. "
-        f"For more, run `tfrewrite explain {diagnosis.rules[0]}`.",
+        f"These show the fault, print the patch, and apply it.{where}",
+        Code("\n".join(f"tfrewrite {command} {arguments}" for command in ("check", "diff", "fix")), "sh"),
+        f"A finding that `fix` leaves says why, and what to do. For more, run `tfrewrite explain {rules[0]}`.{ranking}",
     ]

@@ -23,6 +23,7 @@ def overview() -> list[DocBlock]:
         "tfrewrite explain RULE": "The symptom, the cause, before and after.",
         "tfrewrite explain REASON": "Why a fix is not safe, and what to check.",
         "tfrewrite explain 'Error: ...'": "An error's likely causes, and the next step.",
+        "tfrewrite explain 'Error: ...' PATH": "The same, with the causes that those files show first.",
         "tfrewrite explain - < apply.log": "The same, for a whole log.",
     }
     return [Heading("Rules"), list_of_rules(rules_by_name()), Heading("More"), Terms(usage)]

@@ -18,15 +18,25 @@ _SHARED_CAUSES = "shared_causes.toml"
 @dataclass(frozen=True)
 class Cause:
     what: str
+    """The manual has only its first sentence."""
     sign: str
-    """How to tell it from the error's other causes."""
+    """How to tell it from the error's other causes. `{program}` stands for the one that exec runs."""
     step: str
     rules: tuple[str, ...] = ()
     """All the rules that its cure takes."""
+    cloud: str = ""
+    """`aws`, `azure` or `google`, if it can happen only there."""
+    cue: str = ""
+    """A regular expression for the words of a message that point to it."""
+    finding: str = ""
+    """One for the `RULE: MESSAGE` of a finding that shows it. By default, any finding of its first rule does."""
+    in_files: str = ""
+    """One for the Terraform code that points to it."""
 
 
 @dataclass(frozen=True)
 class KnownError:
+    topic: str
     title: str
     example: str
     causes: tuple[Cause, ...]
@@ -38,6 +48,8 @@ class KnownError:
     about: str = KUBERNETES
     fallback: bool = False
     """It applies only if no other error does. Of several fallbacks, the first in the table applies."""
+    any_provider: bool = False
+    """It applies also to a message about a block that has nothing to do with Kubernetes."""
     before_commands: str = ""
     """What has to be done by hand before its rules can help."""
 
@@ -54,12 +66,12 @@ def known_errors() -> tuple[KnownError, ...]:
         file.name: tomllib.loads(file.read_text("utf-8")) for file in folder.iterdir() if file.name.endswith(".toml")
     }
     shared = {name: Cause(**_with_tuples(cause)) for name, cause in tables.pop(_SHARED_CAUSES).items()}
-    return tuple(_error(entry, shared) for name in sorted(tables) for entry in tables[name]["error"])
+    return tuple(_error(tables[it]["topic"], entry, shared) for it in sorted(tables) for entry in tables[it]["error"])
 
 
-def _error(entry: dict[str, Any], shared: dict[str, Cause]) -> KnownError:
+def _error(topic: str, entry: dict[str, Any], shared: dict[str, Cause]) -> KnownError:
     causes = [shared[it["shared"]] if "shared" in it else Cause(**_with_tuples(it)) for it in entry.pop("cause")]
-    return KnownError(causes=tuple(causes), **_with_tuples(entry))
+    return KnownError(topic, causes=tuple(causes), **_with_tuples(entry))
 
 
 def _with_tuples(table: dict[str, Any]) -> dict[str, Any]:

@@ -1,9 +1,14 @@
 """The pages of the manual that are made from the rules' and the reasons' own texts, and from the table of errors."""
 
+import re
+from collections import Counter
+from itertools import groupby
+from operator import attrgetter
+
 from tfrewrite.report.explain import explanations
-from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, as_markdown
-from tfrewrite.report.explain.error_answers import list_of_causes
-from tfrewrite.report.explain.known_errors import known_errors
+from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, NumberedList, as_markdown
+from tfrewrite.report.explain.known_errors import Cause, KnownError, known_errors
+from tfrewrite.report.markup import prose
 from tfrewrite.rules.registry import REASONS
 
 _NOTICE = "<!-- Made by scripts/generate-docs. Edit the texts in {}, not this page. -->\n\n"
@@ -45,14 +50,31 @@ def _reasons_page() -> str:
 
 
 def _errors_page() -> str:
-    blocks: list[DocBlock] = [
+    """An index. A cause that several errors have is said once, under a number."""
+    counts = Counter(cause for error in known_errors() for cause in error.causes)
+    numbers = {cause: number for number, cause in enumerate((it for it in counts if counts[it] > 1), 1)}
+    opening: list[DocBlock] = [
         Heading("Errors"),
-        "Errors of the kubernetes, helm and kubectl providers and of the community EKS module, each with its causes, "
-        "the likeliest first. `tfrewrite explain 'Error: ...'` finds the entry for a message, and "
-        "`tfrewrite explain - < apply.log` those for a whole log. A cure takes all the rules of its cause.",
-        "The messages are those that recur in these projects' issue trackers. "
-        "The order of the causes is a model's judgement of those reports, not a count.",
+        "`tfrewrite explain` gives an error's causes, how to tell them apart, and the next step. With a path, the "
+        "causes that those files show come first.",
+        Code("tfrewrite explain 'Error: Unauthorized' infra/\ntfrewrite explain - infra/ < apply.log", "sh"),
+        "This page lists the errors that it knows. The order of the causes is a model's judgement of reports in issue "
+        "trackers, not a count.",
+        Heading("Common causes", 1),
+        NumberedList([(_in_brief(cause), {}) for cause in numbers]),
     ]
-    for error in known_errors():
-        blocks += Heading(error.title, 1), Code(error.example, "text"), list_of_causes(error)
-    return _NOTICE.format("tfrewrite/report/explain/errors") + as_markdown(blocks)
+    sections = [as_markdown(opening)]
+    for topic, errors in groupby(known_errors(), attrgetter("topic")):
+        rows = "".join(f"- **{prose(it.title)}.** {_causes_in_brief(it, numbers)}\n" for it in errors)
+        sections.append(f"## {topic}\n\n{rows}")
+    return _NOTICE.format("tfrewrite/report/explain/errors") + "\n".join(sections)
+
+
+def _causes_in_brief(error: KnownError, numbers: dict[Cause, int]) -> str:
+    return prose(" ".join(f"Cause {numbers[it]}." if it in numbers else _in_brief(it) for it in error.causes))
+
+
+def _in_brief(cause: Cause) -> str:
+    """Its first clause, and the rule that finds it."""
+    clause = re.split(r"\.(?: |$)|[:;] |, (?:and|so|as|because|such as|often|which|where|after) ", cause.what)[0]
+    return f"{clause} (`{cause.rules[0]}`)." if cause.rules else f"{clause}."
