@@ -38,6 +38,7 @@ WITHOUT_THE_CLI = {
     "terraform init && terraform validate": "",
     "# terraform plan": "",
     "kubectl apply -f terraform": "",
+    "terragrunt" + " --non-interactive" * 40 + " init": "",
     "terraform apply": ALL,
     'echo "step #1" && terraform apply': ALL,
     "sops exec-env secrets.json 'terraform apply'": ALL,

@@ -12,7 +12,7 @@ _NAMES_A_TOOL = re.compile(rf"{TOOL}|\b(?:terramate|terraspace|atmos|cdktf)\b", 
 _NAMES_A_PLAN = re.compile(r"(?<![a-z])(?<!kubectl )(?:plan|apply|destroy|refresh|deploy)(?![a-z])", re.IGNORECASE)
 # These commands configure providers, and so run exec. A variable may be any of them.
 _PLANS = re.compile(
-    rf"""{TOOL}(?:[-_:]?v?[\d.]+|:\w+|\.exe)?[)}}"']*(?:[ \t]+-[^\s$]*(?:\$\{{\{{.*?\}}\}}|\S)*)*[ \t]+["']?
+    rf"""{TOOL}(?:[-_:]?v?[\d.]+|:\w+|\.exe)?[)}}"']*(?:[ \t]++-(?:\$\{{\{{[^}}\n]*\}}\}}|\S)*+){{0,20}}+[ \t]++["']?
          (?:(?:plan|apply|destroy|import|refresh|test)\b|\$|<<)
       | gruntwork-io/terratest
       | ^(?:run:\ |command:\ |script:\ )?(?:\$\{{\{{|\$\[\[|<<)\ *(?:inputs|matrix|parameters)\.""",
@@ -21,7 +21,7 @@ _PLANS = re.compile(
 _COMMENT_LINE = re.compile(r"(?m)^[ \t]*(?:#|//).*")
 _WORD = re.compile(r"[\w./-]+")
 _VARIABLE_NAME = re.compile(r"(?<![\w$.])(?<!\$[{(])(?<!unset )[A-Z][A-Z0-9_]+\b")
-_EXPRESSION = re.compile(r"\$\{\{.*?\}\}|\$\[\[.*?\]\]|<<.*?>>|\$\{.*?\}|\$\(.*?\)|\$\w+")
+_EXPRESSION = re.compile(r"\$\{\{.{0,300}?\}\}|\$\[\[.{0,300}?\]\]|<<.{0,300}?>>|\$[{(].{0,300}?[})]|\$\w+")
 # `if !` mostly asks whether a program is missing, and then installs it.
 _MAY_NOT_RUN = re.compile(r"\b(?:if (?!!)|case )(?s:.{0,5000})\b(?:fi|esac)\b|\] *&&.*|[ \t]#.*")
 
