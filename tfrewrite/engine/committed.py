@@ -4,8 +4,9 @@ import os
 from functools import cache
 
 from tfrewrite.engine.select.git_repository import GitRepository
-from tfrewrite.terraform.files import ancestors
+from tfrewrite.terraform.files import InputError, ancestors
 from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.source import Source
 
 _DOWNLOADS = {".terraform", ".terragrunt-cache"}
 
@@ -21,5 +22,10 @@ def is_committed(block: Section) -> bool:
 
 @cache
 def _committed_text(root: str, path: str) -> str:
-    """Without white space, which git may convert."""
-    return "".join(GitRepository(root).committed_text(path).split())
+    """In native syntax, and without white space, which git may convert."""
+    try:
+        return "".join(
+            Source.of_file(path, os.path.basename(path), GitRepository(root).committed_text(path)).raw.split()
+        )
+    except InputError:
+        return ""

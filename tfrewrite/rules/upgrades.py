@@ -31,6 +31,9 @@ def migrate(state: State, plan: Plan | None, directory: str, is_committed: Calla
         raise StateError("without --plan, run this in the folder of the root module, whose `moved` blocks it reads")
     require_fit(state, root, "this folder")
     migration = change_types(state, moves_in(root), "kubernetes", RESOURCE_SUCCESSORS, is_committed)
+    if left := sum(migration.changed.get(it, it).address.type in RESOURCE_SUCCESSORS for it in state.managed):
+        note = "No `moved` block names them, or they are in a module that `terraform init` has not downloaded here."
+        migration.notes.append((None, f"Instances that keep a deprecated type: {left}. {note}"))
     if releases_of_helm_2(state):
         (migration.notes if migration.changed else migration.refusals).append((None, _HELM_NEXT))
     return migration

@@ -12,7 +12,7 @@ from tfrewrite.hcl.errors import BOM, HclSyntaxError
 from tfrewrite.hcl.lexer import MAX_NESTING, REPEATED, tokenize
 from tfrewrite.hcl.strings import escape_quoted, quote
 
-_LABELS = {"resource": 2, "data": 2, "ephemeral": 2, "terraform": 0, "locals": 0}
+_LABELS = {"resource": 2, "data": 2, "ephemeral": 2, "terraform": 0, "locals": 0, "moved": 0, "removed": 0, "import": 0}
 _BARE_REFERENCES = {"depends_on", "provider", "providers"}
 _MAX_DEPTH = MAX_NESTING - 10
 """Leaves room for the levels that the translation adds."""

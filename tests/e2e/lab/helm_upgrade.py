@@ -31,8 +31,9 @@ class _OneToken:
 class Deployment:
     """One root module and its state."""
 
-    def __init__(self, directory: Path, home: Path, cluster: Cluster, prefix: str) -> None:
-        self._directory, self._log, self._cluster = directory, home / "step.log", cluster
+    def __init__(self, directory: Path, home: Path, cluster: Cluster, prefix: str, cli: str = "terraform") -> None:
+        self.directory, self._cli, self._home = directory, cli, home
+        self._log, self._cluster = home / "step.log", cluster
         cluster.webhook.check = _OneToken()
         home.mkdir()
         (home / "kubeconfig").write_text(kubeconfig(cluster.url, cluster.ca, _TOKEN))
@@ -44,10 +45,13 @@ class Deployment:
             "TF_CLI_ARGS": "-no-color",
             "TF_INPUT": "0",
             "TF_VAR_run": prefix,
+            "TG_TF_PATH": str(program("terraform")),
+            "TG_LOG_LEVEL": "error",
+            "TG_TF_FORWARD_STDOUT": "true",
         }
 
     def terraform(self, *arguments: str) -> str:
-        with started([program("terraform"), *arguments], self._directory, self._env, self._log) as process:
+        with started([program(self._cli), *arguments], self.directory, self._env, self._log) as process:
             status = process.wait(STEP_LIMIT)
         output = self._log.read_text(encoding="utf-8")
         if status:
@@ -57,7 +61,12 @@ class Deployment:
     def init(self, version: str) -> None:
         """A real `init`, so that the constraints must admit this version."""
         plugins = next(each for each in provider_directory("helm", version).parents if each.name == "plugins")
-        self.terraform("init", "-upgrade", f"-plugin-dir={plugins}")
+        mirror = self._home / version
+        if not mirror.exists():
+            mirror.mkdir()
+            for host in ("registry.terraform.io", "registry.opentofu.org"):
+                (mirror / host).symlink_to(plugins / "registry.terraform.io")
+        self.terraform("init", "-upgrade", f"-plugin-dir={mirror}")
 
     def plan(self) -> dict[str, list[str]]:
         """Save a plan, and give the actions on each resource that changes."""
@@ -68,17 +77,20 @@ class Deployment:
 
     def contents(self) -> dict[str, Any]:
         """The outputs, and the values and manifest that Helm has stored for each release."""
-        state = json.loads((self._directory / "terraform.tfstate").read_text())
+        state = json.loads((self.directory / "terraform.tfstate").read_text())
         releases = [each for each in state["resources"] if each["type"] == "helm_release"]
         names = [instance["attributes"]["name"] for each in releases for instance in each["instances"]]
         outputs = {name: output["value"] for name, output in state["outputs"].items()}
         return {"outputs": outputs, **{name: self._stored(name) for name in names}}
 
-    def _stored(self, name: str) -> tuple[Any, str]:
+    def request(self, path: str, method: str = "GET") -> Any:
         tls = ssl.create_default_context(cadata=base64.b64decode(self._cluster.ca).decode())
         client = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
-        url = f"{self._cluster.url}/api/v1/namespaces/default/secrets?labelSelector=name={name},status=deployed"
-        with client.open(urllib.request.Request(url, headers={"Authorization": f"Bearer {_TOKEN}"})) as response:
-            [secret] = json.load(response)["items"]
+        url, headers = f"{self._cluster.url}/api/v1/namespaces/default/{path}", {"Authorization": f"Bearer {_TOKEN}"}
+        with client.open(urllib.request.Request(url, headers=headers, method=method)) as response:
+            return json.load(response)
+
+    def _stored(self, name: str) -> tuple[Any, str]:
+        [secret] = self.request(f"secrets?labelSelector=name={name},status=deployed")["items"]
         release = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
         return release.get("config"), release["manifest"]

@@ -16,3 +16,7 @@ def fix(directory: Path, *flags: str) -> dict[str, Any]:
     result = subprocess.run(argv, cwd=directory, capture_output=True, text=True)
     assert result.stdout, result.stderr
     return json.loads(result.stdout)
+
+
+def run(directory: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([TFREWRITE, *arguments], cwd=directory, capture_output=True, text=True)

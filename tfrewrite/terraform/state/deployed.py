@@ -56,14 +56,17 @@ def _instances_in_use(use: Use, steps: Steps) -> Iterator[tuple[Instance | str, 
 def _instances_in_root(root: Module, steps: Steps) -> Iterator[Instance | str]:
     directory = root.terragrunt.unit.place.unit_directory if root.terragrunt else root.directory
     states, name = root.workspace.tree.states.get(directory, []), name_from(root, directory)
+    name = "the root" if name == "." else name
     for state in states:
+        if not state.managed:
+            yield f"a state of {name} is empty, as in a wrong workspace"
         yield from _by_block(root, state).get(steps, ())
     if not states:
-        yield f"no state was given for {'the root' if name == '.' else name}"
+        yield f"no state was given for {name}"
         return
     count, sign = environments_of(root, directory)
     if len({state.lineage for state in states}) < count:
-        yield f"{'the root' if name == '.' else name} has {sign}, and fewer states were given"
+        yield f"{name} has {sign}, and fewer states were given"
 
 
 def _by_block(root: Module, state: State) -> dict[Steps, list[Instance]]:
