@@ -62,10 +62,12 @@ class Deployment:
         """A real `init`, so that the constraints must admit this version."""
         plugins = next(each for each in provider_directory("helm", version).parents if each.name == "plugins")
         mirror = self._home / version
-        if not mirror.exists():
-            mirror.mkdir()
-            for host in ("registry.terraform.io", "registry.opentofu.org"):
-                (mirror / host).symlink_to(plugins / "registry.terraform.io")
+        # OpenTofu has a registry of its own. Neither program follows a link above the platform's folder.
+        for host in () if mirror.exists() else ("registry.terraform.io", "registry.opentofu.org"):
+            for package in plugins.glob("*/hashicorp/*/*/*"):
+                link = mirror.joinpath(host, *package.parts[-4:])
+                link.parent.mkdir(parents=True)
+                link.symlink_to(package)
         self.terraform("init", "-upgrade", f"-plugin-dir={mirror}")
 
     def plan(self) -> dict[str, list[str]]:
