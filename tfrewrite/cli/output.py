@@ -12,16 +12,19 @@ def show_text(reports: Iterable[Report], mode: Mode, is_concise: bool, with_stat
     """Each module is shown as soon as it is done. Statistics take the place of the findings."""
     from tfrewrite.report.statistics import render_table
     from tfrewrite.report.summary import Summary
-    from tfrewrite.report.text import render_finding
+    from tfrewrite.report.text import render_finding, render_findings
 
     # In a dry run, only the patch goes to stdout.
     stream = sys.stderr if mode is Mode.DIFF else sys.stdout
     style, summary, counted, status = Style(stream), Summary(mode), list[ReportedFinding](), 0
+    explained = set[str]()
     for report in reports:
         if with_statistics:
             counted += report.findings
+        elif is_concise:
+            stream.write("".join(render_finding(it, style, headline_only=True) for it in report.findings))
         else:
-            stream.write("".join(render_finding(it, style, is_concise or it.applied) for it in report.findings))
+            stream.write(render_findings(report.findings, style, explained))
         if report.errors or report.notes:
             stream.flush()
             _show_errors_and_notes(report, is_concise)

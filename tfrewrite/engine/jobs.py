@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tfrewrite.engine.options import Settings
-from tfrewrite.lint.reasons import OPTED_OUT
+from tfrewrite.lint.reasons import OPTED_OUT, Risk
 from tfrewrite.lint.rule import Rule, Rules
 
 
@@ -55,6 +55,9 @@ class Job:
     def keeps_out(self, rule: str | None, path: str) -> bool:
         """Whether an opt-out applies, and was not overruled."""
         return self.is_opted_out(rule, path) and not self.accepts(OPTED_OUT.name, path)
+
+    def accepts_risk(self, risk: Risk, path: str) -> bool:
+        return risk.reason.level != "none" and (risk.is_allowed or self.accepts(risk.reason.name, path))
 
     def accepts(self, reason: str, path: str) -> bool:
         """A risk in a shared file has to be accepted for every module that it puts at risk."""

@@ -6,19 +6,19 @@ from functools import lru_cache, partial
 
 from tfrewrite.engine import results
 from tfrewrite.engine.describing import describe_error, relative
+from tfrewrite.engine.fix.comment_notes import notes_on_comments
 from tfrewrite.engine.fix.finding_key import FindingKey
 from tfrewrite.engine.fix.inventory import inventories_of
 from tfrewrite.engine.fix.journal import fingerprint
 from tfrewrite.engine.fix.meaning import verify_meaning
 from tfrewrite.engine.fix.planning import Planner, Tracked
 from tfrewrite.engine.fix.suggestions import suggested_rules
-from tfrewrite.engine.fix.unused_ignores import notes_on_ignores
 from tfrewrite.engine.fix.verification import VerificationError, hcl2_reads, verify
 from tfrewrite.engine.fix.writing import Transaction
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.masking.code import masked_line, secrets_in
 from tfrewrite.engine.masking.patterns import mask_prose
-from tfrewrite.engine.results import Error, FileChange, Mode, Note, Outcome, Replacement, Report
+from tfrewrite.engine.results import Blocker, Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.hcl.errors import LineIndex
 from tfrewrite.hcl.parser import parse
 from tfrewrite.lint.finding import Finding
@@ -96,7 +96,7 @@ def failed(directory: str, base: str, message: str) -> Outcome:
 def _outcome(plan: Planner, describer: "_Describer", mode: Mode, base: str) -> Outcome:
     texts = plan.workspace.texts
     changes = [FileChange(relative(path, base), before, texts[path]) for path, before in sorted(plan.before.items())]
-    notes = [Note(relative(path, base), text) for path, text in notes_on_ignores(plan, is_written=mode is Mode.FIX)]
+    notes = [Note(relative(path, base), text) for path, text in notes_on_comments(plan, is_written=mode is Mode.FIX)]
     report = Report(describer.findings(is_written=False), notes=tuple(notes), ignored=plan.first.ignored)
     if mode is Mode.CHECK or not changes:
         return Outcome(report)
@@ -128,9 +128,10 @@ class _Describer:
         else:
             text = self._as_read(source)
         start, end = (_lines_of(text).position(source.file_offset(offset)) for offset in span)
-        accepts = partial(self._plan.job.accepts, path=key.path)
+        accepts, rule = partial(self._plan.job.accepts_risk, path=key.path), self._plan.job.rules[key.rule]
         decisive = [risk for risk in finding.fix.risks if risk.reason.level == finding.fix.level]
-        risks = sorted(decisive, key=lambda risk: accepts(risk.reason.name))
+        # What a comment has accepted is not asked for again.
+        risks = sorted([risk for risk in decisive if is_fixed or not risk.is_allowed] or decisive, key=accepts)
         return results.ReportedFinding(
             key.rule,
             relative(key.path, self._base),
@@ -146,8 +147,17 @@ class _Describer:
             replacements=self._replacements(key) if self._with_replacements and is_fixed else (),
             address=key.address,
             subject=finding.subject,
-            assumes=self._plan.job.rules[key.rule].assumes if finding.assumes is None else finding.assumes,
+            assumes=rule.assumes if finding.assumes is None else finding.assumes,
+            blockers=tuple(_blocker(risk) for risk in finding.fix.risks if not accepts(risk)),
+            unit=self._unit_of(finding),
+            rule_summary=rule.summary,
         )
+
+    def _unit_of(self, finding: Finding) -> str:
+        if finding.group is None:
+            return ""
+        directories = self._plan.job.directories
+        return relative(str(finding.group) if finding.group in directories else min(directories), self._base)
 
     def _as_read(self, source: Source) -> str:
         if source.origin is Origin.JSON:
@@ -173,10 +183,15 @@ class _Describer:
         )
 
 
+def _blocker(risk: Risk) -> Blocker:
+    reason = risk.reason
+    return Blocker(reason.name, reason.level, mask_prose(risk.detail), reason.why, reason.advice, risk.is_inherited)
+
+
 def _help(finding: Finding, risks: list[Risk]) -> str:
     """The remedy, then a line for each reason that stands in its way."""
     lines: dict[str, str] = {}
-    for reason, detail, is_inherited in risks:
+    for reason, detail, is_inherited, _ in risks:
         if is_inherited:
             lines.setdefault(reason.name, f"{reason.name}: it is fixed only together with {detail}.")
         shown = f" ({detail})" if detail else ""

@@ -27,6 +27,18 @@ class Replacement(NamedTuple):
     text: str
 
 
+class Blocker(NamedTuple):
+    """A risk that holds a fix back, and is not accepted."""
+
+    reason: str
+    level: Literal["safe", "unsafe", "none"]
+    detail: str
+    why: str
+    cure: str
+    inherited: bool
+    """It is that of another block in the same unit, which `detail` names."""
+
+
 class ReportedFinding(NamedTuple):
     rule: str
     path: str
@@ -54,6 +66,10 @@ class ReportedFinding(NamedTuple):
     """A warning does not fail the run."""
     subject: str = ""
     """What it is about within its block, where a block can have several findings of the rule."""
+    blockers: tuple[Blocker, ...] = ()
+    unit: str = ""
+    """If it is fixed only together with other findings of its rule, the directory that they are known by."""
+    rule_summary: str = ""
 
     @property
     def reason(self) -> str | None:

@@ -23,6 +23,8 @@ class Risk(NamedTuple):
     detail: str
     is_inherited: bool = False
     """It is that of another finding in the same group, which `detail` names."""
+    is_allowed: bool = False
+    """A comment on the block that has it accepts it."""
 
 
 SHARED_LOCAL = Reason(

@@ -17,7 +17,9 @@ _STATISTIC_KEYS = ("rule", "severity", "fix", "reason", "reasons", "applied")
 
 
 def finding_object(finding: ReportedFinding) -> dict[str, Any]:
-    return {key: getattr(finding, key) for key in _FINDING_KEYS}
+    blockers = [blocker._asdict() for blocker in finding.blockers]
+    added = {"address": finding.address, "unit": finding.unit or None, "blockers": blockers}
+    return {key: getattr(finding, key) for key in _FINDING_KEYS} | added
 
 
 def error_object(error: Error) -> dict[str, Any]:
@@ -27,7 +29,7 @@ def error_object(error: Error) -> dict[str, Any]:
 def render(report: Report, mode: Mode, with_statistics: bool = False) -> str:
     document: dict[str, Any] = {
         "schema": SCHEMA,
-        "findings": [finding_object(it) | {"severity": it.severity, "address": it.address} for it in report.findings],
+        "findings": [finding_object(it) | {"severity": it.severity} for it in report.findings],
         "errors": [error_object(error) for error in report.errors],
         "notes": [note._asdict() for note in report.notes],
         "baselined": report.baselined,

@@ -8,6 +8,7 @@ from tfrewrite.engine.results import Mode, Report, ReportedFinding
 from tfrewrite.report.markup import code, code_block, prose
 from tfrewrite.report.patch import readable_patch
 from tfrewrite.report.summary import summary_lines
+from tfrewrite.report.units import Line, Unit, by_unit
 from tfrewrite.report.wording import label, place, plural
 
 _COMMENT_BYTES = 65_536 - 1_000
@@ -45,12 +46,14 @@ def render(report: Report, mode: Mode, most_bytes: int = _COMMENT_BYTES) -> str:
 
 def _parts(report: Report, mode: Mode, with_help: bool) -> list[_Part]:
     left = sorted((it for it in report.findings if not it.applied), key=lambda it: it.severity != "error")
-    findings = [_item(_headline(it), *_help(it.help if with_help else "")) for it in left]
+    findings = [_entry(it, with_help) for it in by_unit(left)]
     errors = [_item(f"{code(place(it.path, it.line, it.column))} {prose(it.message)}") for it in report.errors]
     parts = [
         _Part("Errors", "error", errors),
         _Part("Findings", "finding", findings, "" if with_help else "Each finding's help is left out, to fit."),
-        _Part("Fixed", "fixed finding", [_item(_headline(it)) for it in report.findings if it.applied]),
+        _Part(
+            "Fixed", "fixed finding", [_entry(it, False) for it in by_unit(it for it in report.findings if it.applied)]
+        ),
         _Part("Notes", "note", [_item(f"{code(note.path)} {prose(note.message)}") for note in report.notes]),
         _Part("Patch", "file", list(map(readable_patch, report.changes)) if mode is Mode.DIFF else []),
     ]
@@ -75,6 +78,27 @@ def _fitted(part: _Part, room: int) -> str:
 def _size(text: str) -> int:
     """With the line breaks after it, and with what its backticks can add to the fences around a patch."""
     return len(text.encode()) + 2 + 2 * sum(map(len, re.findall("`{3,}", text)))
+
+
+def _entry(entry: ReportedFinding | Unit, with_help: bool) -> str:
+    if isinstance(entry, Unit):
+        return unit_item(entry, with_help)
+    return _item(_headline(entry), *_help(entry.help if with_help else ""))
+
+
+def unit_item(unit: Unit, with_help: bool) -> str:
+    head = f"- {code(unit.first.unit)} **{prose(unit.first.rule)}** ({prose(unit.label)}): {prose(unit.headline)}"
+    lines = [head, *_listed(unit.changes(), "  ")]
+    for blocker, blocks, listed in unit.obstacles():
+        advice = f": {prose(f'{blocker.why} {blocker.cure}')}" if with_help else ""
+        lines += [f"  - **{prose(blocker.reason)}** in {plural(blocks, 'block')}{advice}", *_listed(listed, "    ")]
+    if with_help and unit.way_to_accept:
+        lines.append(f"  - {prose(unit.way_to_accept)}")
+    return "\n".join(lines)
+
+
+def _listed(lines: list[Line], indent: str) -> list[str]:
+    return [f"{indent}- {code(where) + ' ' if where else ''}{prose(text)}" for where, text in lines]
 
 
 def _headline(finding: ReportedFinding) -> str:

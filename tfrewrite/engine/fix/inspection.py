@@ -12,7 +12,7 @@ from tfrewrite.engine.fix.suppressions import Suppressions
 from tfrewrite.engine.jobs import Job
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.reasons import GENERATED_FILE, JSON_FILE, OPTED_OUT, PROTECTED_FILE, SHARED_FILE, Risk
+from tfrewrite.lint.reasons import GENERATED_FILE, JSON_FILE, OPTED_OUT, PROTECTED_FILE, SHARED_FILE, Reason, Risk
 from tfrewrite.lint.rule import Context, Rule
 from tfrewrite.lint.text_search import findings_in_unread_templates
 from tfrewrite.terraform.files import CONFIGURATION
@@ -89,7 +89,8 @@ class Inspection:
 
     def _keep(self, rule: Rule, findings: dict[FindingKey, Finding]) -> None:
         selected = {key: finding for key, finding in findings.items() if self._job.runs(rule, key.path)}
-        active = {key: finding for key, finding in selected.items() if not self._is_silenced(key.rule, finding)}
+        with_allowed = self._suppressions.with_allowed
+        active = {key: with_allowed(it) for key, it in selected.items() if not self._is_silenced(key.rule, it)}
         self.ignored += sum(key.path in self._job.reported for key in selected.keys() - active.keys())
         wanting = defaultdict[tuple[str, Edit], _ByBlock](dict)
         for key, finding in active.items():
@@ -97,7 +98,7 @@ class Inspection:
                 for source, edit in finding.fix.changes:
                     wanting[source.path, edit].update(dict.fromkeys(_blocks(finding), finding))
         kept = {
-            key: finding.with_risks(*self._risks_of_place(key.rule, finding, wanting))
+            key: with_allowed(finding.with_risks(*self._risks_of_place(key.rule, finding, wanting)))
             for key, finding in active.items()
             if key.path in self._job.reported
         }
@@ -137,7 +138,7 @@ class Inspection:
             return PROTECTED_FILE.at("a comment says to ignore that line")
         if finding.fix.updates_readers:
             return None
-        wants_it = partial(_wants, wanting, {risk.reason for risk in finding.fix.risks})
+        wants_it = partial(_wants, wanting, _open_reasons(finding))
         return next(filter(None, (risk_of_reach(change, view, wants_it) for view in self._views)), None)
 
     def _template_of(self, generated: Source) -> str:
@@ -148,10 +149,14 @@ class Inspection:
         return ""
 
 
-def _wants(wanting: _ByBlock, accepted: set[object], source: Source, offset: int) -> bool:
+def _wants(wanting: _ByBlock, accepted: set[Reason], source: Source, offset: int) -> bool:
     """Whether the block at an offset needs the same edit, at no greater risk."""
     finding = wanting.get((source.path, source.header_at(offset).start))
-    return finding is not None and accepted.issuperset(risk.reason for risk in finding.fix.risks)
+    return finding is not None and accepted >= _open_reasons(finding)
+
+
+def _open_reasons(finding: Finding) -> set[Reason]:
+    return {risk.reason for risk in finding.fix.risks if not risk.is_allowed}
 
 
 def _blocks(finding: Finding) -> list[tuple[str, int]]:

@@ -93,7 +93,10 @@ class Planner:
         inspection, ignored = Inspection(self.job, self.views, self.suppressions), self.job.git_ignored
         if ignored and any(finding.fix.level != "none" for finding in inspection.findings.values()):
             without = Inspection(self.job, views_of(self.job, self.workspace.without(ignored)), self.suppressions)
-            inspection.findings = with_risks_of_group(held_back_by(ignored, inspection.findings, without.findings))
+            held = held_back_by(ignored, inspection.findings, without.findings)
+            inspection.findings = with_risks_of_group(
+                {key: self.suppressions.with_allowed(it) for key, it in held.items()}
+            )
         return inspection
 
     def _require_nothing_new(self, findings: dict[FindingKey, Finding]) -> None:
@@ -102,10 +105,7 @@ class Planner:
             raise VerificationError(f"the result has a {key.rule} finding that the input did not", key.path)
 
     def accepts(self, finding: Finding) -> bool:
-        path = finding.place.source.path
-        return finding.fix.level != "none" and all(
-            self.job.accepts(risk.reason.name, path) for risk in finding.fix.risks
-        )
+        return all(self.job.accepts_risk(risk, finding.place.source.path) for risk in finding.fix.risks)
 
     def _choose(self, findings: dict[FindingKey, Finding]) -> set[FindingKey]:
         """At most one fix for each block, and none that overlaps another; the rest wait for the next pass."""
