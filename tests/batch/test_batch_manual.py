@@ -1,4 +1,4 @@
-"""The commands in the manual's recipes, run as their platforms would run them."""
+"""The commands in examples/batch, run as their platforms would run them."""
 
 import json
 import re
@@ -10,8 +10,8 @@ import yaml
 
 from tests.support import ROOT
 
-RECIPES = (ROOT / "docs/batch-recipes.md").read_text()
-WORKFLOW, JOB = map(yaml.safe_load, re.findall("```yaml\n(.*?)```", RECIPES, re.DOTALL))
+RECIPES = ROOT / "examples/batch"
+WORKFLOW, JOB = (yaml.safe_load((RECIPES / it).read_text()) for it in ("github-actions.yml", "kubernetes-job.yaml"))
 
 
 def shell(world, script, **variables):
@@ -38,7 +38,7 @@ def test_each_multi_gitter_command_sees_only_its_own_token(world):
     stub = world.script("bin/multi-gitter", "env | grep _TOKEN= >>tokens")
     world.environment["PATH"] = f"{stub.parent}:{world.environment['PATH']}"
     tokens = {f"{host}_TOKEN": "dummy" for host in ("GITHUB", "GITLAB", "GITEA", "BITBUCKET_SERVER")}
-    shell(world, re.search("```sh\n(.*?)```", RECIPES, re.DOTALL)[1], **tokens)
+    shell(world, (RECIPES / "multi-gitter.sh").read_text(), **tokens)
     assert (world.root / "tokens").read_text() == "BITBUCKET_SERVER_TOKEN=dummy\nGITEA_TOKEN=dummy\n"
 
 

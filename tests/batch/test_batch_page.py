@@ -7,8 +7,9 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
+from tests.batch.test_batch_rollout import FLEET, RANGE, UNPINNED, UPGRADE
 from tests.batch.world import BROKEN, CLEAN, HOSTED, World
-from tests.support import FIXABLE, require
+from tests.support import FIXABLE, Project, require
 
 MARKUP = "<img src=x onerror=document.title=1>\"'&amp;"
 SCRIPT = "</pre></table><script>document.title=2</script>"
@@ -102,4 +103,59 @@ def test_findings_and_a_coloured_diff_open_and_stay_text(page):
     assert finding.text.startswith(f"{MARKUP}/main.tf:9 static-token")
     assert SCRIPT in diff.text
     assert len({shown(page, kind)[0].value_of_css_property("background-color") for kind in (".added", ".removed")}) == 2
-    assert (page.title, len(page.find_elements(By.CSS_SELECTOR, "img, script"))) == ("tfrewrite report", 1)
+    assert (page.title[:19], len(page.find_elements(By.CSS_SELECTOR, "img, script"))) == ("tfrewrite report of", 1)
+
+
+MISPLACED_TEXT = """
+const boxes = [], faults = [], walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+while (walker.nextNode()) {
+  const node = walker.currentNode, range = document.createRange();
+  if (!node.data.trim() || !node.parentElement.checkVisibility()) continue;
+  range.selectNode(node);
+  for (const box of range.getClientRects()) boxes.push({ node, box });
+}
+for (const [index, { node, box }] of boxes.entries()) {
+  const cell = (node.parentElement.closest("td, th") ?? document.documentElement).getBoundingClientRect();
+  const text = node.data.trim().slice(0, 60);
+  // A space at the end of a line may hang over the edge.
+  if (box.right > Math.min(cell.right, document.documentElement.clientWidth) + 8) faults.push(`sticks out: ${text}`);
+  for (const { node: other, box: its } of boxes.slice(index + 1)) {
+    const shared = (low, high) => Math.min(box[high], its[high]) - Math.max(box[low], its[low]);
+    if (other !== node && shared("left", "right") > 2 && shared("top", "bottom") > 4) faults.push(`overlaps: ${text}`);
+  }
+}
+return faults;
+"""
+
+
+@pytest.fixture(scope="module")
+def long_labels(tmp_path_factory):
+    world = World(tmp_path_factory.mktemp("labels"))
+    remote = 'module "addons" {\n  source = "git::https://git.example.test/addons.git"\n}\n'
+    fleet = FLEET | {"many_reasons" * 8: UNPINNED + RANGE + remote, MARKUP: UNPINNED}
+    for name, files in fleet.items():
+        Project(world.root / name).write(files)
+    world.cli(*fleet, *UPGRADE, "--out", "earlier")
+    Project(world.root / "token").write(CLEAN)
+    world.cli(*fleet, *UPGRADE, "--out", "out", "--since", "earlier")
+    return world.root / "out/report.html"
+
+
+@pytest.mark.parametrize("width", [360, 768, 1010, 1440])
+def test_no_label_overlaps_or_sticks_out(browser, long_labels, width):
+    screen = {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    try:
+        browser.get(long_labels.as_uri())
+        assert [it.text.split()[0] for it in shown(browser, "h2")][:4] == [
+            "Progress",
+            "Findings",
+            "Upgrades",
+            "Blockers",
+        ]
+        assert (shown(browser, ".details"), browser.find_elements(By.CSS_SELECTOR, "img")) == ([], [])
+        browser.execute_script("document.querySelectorAll('tbody button').forEach(it => it.click()); scrollTo(0, 0)")
+        assert browser.execute_script(MISPLACED_TEXT) == []
+        assert browser.execute_script("return document.documentElement.scrollWidth") <= width
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})

@@ -40,8 +40,8 @@ def commit_all(directory):
 
 
 def yaml_blocks():
-    """Every YAML example in the manual, by its page and number."""
-    return {
+    """Every YAML example in the manual, by its page and number, and those for batch."""
+    return {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("examples/batch/*ml"))} | {
         f"{page.name}-{number}": text
         for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
         for number, text in enumerate(re.findall("```ya?ml\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL), 1)

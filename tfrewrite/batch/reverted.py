@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from tfrewrite.batch.git.reverts import Revert
-from tfrewrite.engine.results import Report, ReportedFinding
+from tfrewrite.engine.results import Blocker, Report, ReportedFinding
 from tfrewrite.lint.reasons import REVERTED
 
 _SHORT_ID = 12
@@ -29,4 +29,5 @@ def _marked(finding: ReportedFinding, path: str, revert: Revert, is_allowed: boo
     reasons = (REVERTED.name, *finding.reasons)
     lines.append(f"{REVERTED.name}: a fix to {path} {describe(revert)}. {REVERTED.advice}")
     lines.append(f"To accept the risk, pass `--allow {','.join(reasons)}`.")
-    return finding._replace(fix="unsafe", reasons=reasons, fixable=is_allowed, help="\n".join(lines))
+    blockers = () if is_allowed else (Blocker.of(REVERTED.at(f"a fix to {path} {describe(revert)}")),)
+    return finding._replace(fix="unsafe", reasons=reasons, fixable=is_allowed, help="\n".join(lines), blockers=blockers)

@@ -50,6 +50,7 @@ class Task:
         self.update(
             findings=report.findings,
             errors=report.errors,
+            suggested_rules=report.suggested_rules,
             notes=(*self.result.notes, *report.notes),
             patch=patch_of(report.changes),
             masked_patch="\n".join(map(readable_patch, report.changes)),

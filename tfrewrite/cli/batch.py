@@ -1,6 +1,7 @@
 """`batch`: many repositories."""
 
 import sys
+import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _STEPS = ("fix", "commit", "push", "pr")
 _NEEDS = {"limit": "fix", "title": "commit", "refresh": "push", "draft": "pr"}
-_WITH_MERGE = ("merge", "arguments", "out", "output_format", "exit_zero")
+_WITH_MERGE = ("merge", "arguments", "out", "since", "output_format", "exit_zero")
 _LONGEST_TIMER = 14 * 24 * 3600
 
 
@@ -51,6 +52,7 @@ def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Cal
 @_option("--under", "folders", multiple=True, metavar="DIR", help="Take every repository below this folder.")
 @_option("--workdir", default=".tfrewrite-work", metavar="DIR", callback=_folder, help="Keep the clones of URLs here.")
 @_option("--out", metavar="DIR", callback=_folder, help="Write patches, report.json, report.md and report.html here.")
+@_option("--since", metavar="REPORT", callback=_folder, help="Show the progress since this report.json, or its folder.")
 @_option("--fix", is_flag=True, help="Make the fixes.")
 @_option("--commit", is_flag=True, help="Put the fixes in a commit on --branch, and not in the checked-out files.")
 @_option("--push", is_flag=True, help="Commit, and push that branch to origin.")
@@ -66,7 +68,13 @@ def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Cal
 @rule_options
 @_option("--format", "output_format", type=click.Choice(["text", "json"]), default="text")
 def batch(
-    arguments: tuple[str, ...], merge: bool, out: str | None, output_format: str, exit_zero: bool, **rest: Any
+    arguments: tuple[str, ...],
+    merge: bool,
+    out: str | None,
+    since: str | None,
+    output_format: str,
+    exit_zero: bool,
+    **rest: Any,
 ) -> None:
     """Check or fix many repositories. A dry run, unless --fix, --commit, --push or --pr is given.
 
@@ -78,7 +86,9 @@ def batch(
     from tfrewrite.report.terminal import Style
 
     shows_lines = output_format == "text"
+    earlier = storage.read(since) if since else None
     report = _merge(arguments, out, shows_lines) if merge else _run(arguments, out, shows_lines, **rest)
+    report = report._replace(earlier=earlier)
     try:
         if out:
             storage.write(report, out)
@@ -142,7 +152,8 @@ def _run(
     work = Batch(sources, settings, _announce)
     if out:
         storage.prepare(out)
-    return BatchReport.of(_follow(work, [source.name for source in sources], shows_lines), [shard] if shard else [])
+    results = _follow(work, [source.name for source in sources], shows_lines)
+    return BatchReport.of(results, [shard] if shard else [], time.strftime("%Y-%m-%d", time.gmtime()))
 
 
 def _follow(work: "Batch", names: list[str], shows_lines: bool) -> "list[RepositoryResult]":

@@ -148,7 +148,7 @@ class _Describer:
             address=key.address,
             subject=finding.subject,
             assumes=rule.assumes if finding.assumes is None else finding.assumes,
-            blockers=tuple(_blocker(risk) for risk in finding.fix.risks if not accepts(risk)),
+            blockers=tuple(Blocker.of(risk) for risk in finding.fix.risks if not accepts(risk)),
             unit=self._unit_of(finding),
             rule_summary=rule.summary,
         )
@@ -181,11 +181,6 @@ class _Describer:
             )
             for source, edit in changes
         )
-
-
-def _blocker(risk: Risk) -> Blocker:
-    reason = risk.reason
-    return Blocker(reason.name, reason.level, mask_prose(risk.detail), reason.why, reason.advice, risk.is_inherited)
 
 
 def _help(finding: Finding, risks: list[Risk]) -> str:

@@ -5,7 +5,9 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from tfrewrite.engine.fix.writing import Transaction
+from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.hcl.errors import BOM
+from tfrewrite.lint.reasons import Risk
 
 
 class Mode(Enum):
@@ -37,6 +39,11 @@ class Blocker(NamedTuple):
     cure: str
     inherited: bool
     """It is that of another block in the same unit, which `detail` names."""
+
+    @classmethod
+    def of(cls, risk: Risk) -> "Blocker":
+        reason = risk.reason
+        return cls(reason.name, reason.level, mask_prose(risk.detail), reason.why, reason.advice, risk.is_inherited)
 
 
 class ReportedFinding(NamedTuple):

@@ -65,7 +65,7 @@ class Rule(NamedTuple):
     seems_to_apply: Callable[[Module], bool] | None = None
     """For the hint about a rule that is off by default, where running `check` would be too slow or say too much."""
     title: str = ""
-    """For a commit or a pull request that has only this rule's fixes, if the usual title does not fit."""
+    """What its fixes do, as a short order, for the title of a commit or a pull request."""
 
 
 Rules = Mapping[str, Rule]

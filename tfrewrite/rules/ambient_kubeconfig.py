@@ -142,4 +142,5 @@ provider "kubectl" {
         errors=(r'argument named "?load_config_file', UNAUTHORIZED, r"no configuration has been provided"),
     ),
     order=10,
+    title="Correct load_config_file",
 )

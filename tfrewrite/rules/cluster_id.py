@@ -83,4 +83,5 @@ RULE = Rule(
         errors=(r"module\.[\w-]+\.cluster_id\b",),
     ),
     order=5,
+    title="Use cluster_name, not cluster_id",
 )

@@ -251,4 +251,5 @@ provider "kubernetes" {
     ),
     order=30,
     deletes_unused=(AUTH, CLUSTER),
+    title="Read the cluster without a lookup",
 )

@@ -111,4 +111,5 @@ provider "kubernetes" {
     ),
     shows_in=lambda text: f"{API_GROUP}v1alpha1" in text,
     assumes=NEEDS_THE_CLI,
+    title="Update exec's API version",
 )

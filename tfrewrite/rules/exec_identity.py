@@ -110,4 +110,5 @@ provider "kubernetes" {
             r"executable aws failed with exit code",
         ),
     ),
+    title="Give exec the aws provider's identity",
 )

@@ -110,4 +110,5 @@ provider "kubectl" {{
         reasons=(OPEN_VERSION, OLD_VERSION, CLUSTER_AT_PLAN, UNREADABLE_MODULE),
     ),
     on_by_default=False,
+    title="Load the kubectl provider lazily",
 )

@@ -91,4 +91,5 @@ provider "kubernetes" {
     on_by_default=False,
     order=20,
     deletes_unused=(_DATA_SOURCE,),
+    title="Replace expiring GKE tokens with exec",
 )

@@ -87,4 +87,5 @@ provider "kubernetes" {
     ),
     shows_in=lambda text: text.count('"get-token"') > text.count('"--output'),
     assumes=NEEDS_THE_CLI,
+    title="Make get-token print JSON",
 )

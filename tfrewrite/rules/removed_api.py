@@ -216,4 +216,5 @@ RULE = Rule(
         ),
     ),
     shows_in=_shows_in,
+    title="Move off removed Kubernetes APIs",
 )

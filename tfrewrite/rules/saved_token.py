@@ -126,4 +126,5 @@ provider "kubernetes" {{
     seems_to_apply=_exec_is_held_back,
     shows_in=_SHOWS.search,
     deletes_unused=(AUTH,),
+    title="Keep EKS tokens out of saved plans",
 )

@@ -232,4 +232,5 @@ provider "kubernetes" {
     template_words=("kube", "helm", "k8s", "eks"),
     order=20,
     deletes_unused=(AUTH, CLUSTER),
+    title="Replace expiring EKS tokens with exec",
 )

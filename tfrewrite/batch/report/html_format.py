@@ -5,7 +5,9 @@ from hashlib import sha256
 from importlib.resources import files
 
 from tfrewrite.batch.report import results, wording
+from tfrewrite.batch.report.rollout_tables import rollout_tables
 from tfrewrite.report.terminal import printable
+from tfrewrite.report.units import Unit, by_unit
 
 _LINE_KINDS = {"--- ": "file", "+++ ": "file", "@": "hunk", "-": "removed", "+": "added"}
 
@@ -17,9 +19,10 @@ def render(report: results.BatchReport) -> str:
         files(__package__).joinpath(name).read_text("utf-8") for name in ("page.html.jinja", "page.css", "page.js")
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"sha256": _sha256, "line_kind": _line_kind}
+    environment.filters |= {"sha256": _sha256, "line_kind": _line_kind, "by_unit": by_unit}
+    environment.tests |= {"unit": lambda it: isinstance(it, Unit), "names": lambda it: isinstance(it, list)}
     page = environment.from_string(template, {"results": results, "wording": wording})
-    return printable(page.render(report=report, style=style, script=script)) + "\n"
+    return printable(page.render(report=report, tables=rollout_tables(report), style=style, script=script)) + "\n"
 
 
 def _sha256(source: str) -> str:

@@ -1,8 +1,10 @@
 """`batch --format json` and report.json, written and read back. Keys may be added, and are never removed or renamed."""
 
 import json
+from datetime import date
 from typing import Any, get_args
 
+from tfrewrite.batch.report import rollout
 from tfrewrite.batch.report.results import (
     Action,
     BatchReport,
@@ -12,16 +14,17 @@ from tfrewrite.batch.report.results import (
     Shard,
     Total,
 )
-from tfrewrite.engine.results import Error, Note, ReportedFinding
+from tfrewrite.engine.results import Blocker, Error, Note, ReportedFinding
 from tfrewrite.report.json_format import error_object, finding_object
 
 SCHEMA = 1
 
 
 def render(report: BatchReport) -> str:
-    runs = report.runs
+    runs, progress = report.runs, rollout.progress(report)
     document = {
         "schema": SCHEMA,
+        "date": report.date,
         **({"shards": list(map(str, report.shards))} if report.shards else {}),
         "runs": [run._asdict() for run in runs],
         "totals": {
@@ -33,6 +36,9 @@ def render(report: BatchReport) -> str:
                 for total in report.by_allow()
             },
         },
+        "upgrades": rollout.readiness(report),
+        "blockers": [blocker._asdict() for blocker in rollout.ranked_blockers(report)],
+        "progress": progress and progress._asdict(),
         "repositories": [_repository_object(result, runs) for result in report.repositories],
     }
     return json.dumps(document, indent=2) + "\n"
@@ -50,7 +56,10 @@ def _repository_object(result: RepositoryResult, runs: list[RunRecord]) -> dict[
         "commit": result.commit,
         "uncommitted_changes": result.uncommitted_changes,
         "run": runs.index(result.run) if result.run else None,
-        "findings": [finding_object(finding) | {"assumes": finding.assumes} for finding in result.findings],
+        "findings": [
+            finding_object(it) | {"assumes": it.assumes, "rule_summary": it.rule_summary} for it in result.findings
+        ],
+        "suggested_rules": result.suggested_rules,
         "errors": list(map(error_object, result.errors)),
         "notes": [note._asdict() for note in result.notes],
         "actions": result.actions,
@@ -75,12 +84,12 @@ def parse(data: bytes) -> BatchReport:
     runs = [
         RunRecord(_get(it, "version", str), _get(it, "options", dict)) for it in _added(document, "runs", list) or ()
     ]
-    return BatchReport.of(
-        (_repository(entry, runs) for entry in _get(document, "repositories", list)), map(Shard.parse, shards)
-    )
+    results = [_repository(entry, runs) for entry in _get(document, "repositories", list)]
+    day = _added(document, "date", str)
+    return BatchReport.of(results, map(Shard.parse, shards), day and date.fromisoformat(day).isoformat())
 
 
-def _repository(entry: object, runs: list[RunRecord]) -> RepositoryResult:
+def _repository(entry: Any, runs: list[RunRecord]) -> RepositoryResult:
     pull, actions = _get(entry, "pull_request", dict, None), _strings(entry, "actions")
     if unknown := set(actions) - set(get_args(Action)):
         raise ValueError(f"{min(unknown)!r} is not an action")
@@ -100,18 +109,31 @@ def _repository(entry: object, runs: list[RunRecord]) -> RepositoryResult:
         uncommitted_changes=bool(_added(entry, "uncommitted_changes", bool)),
         run=None if run is None else runs[run],
         masked_patch=_added(entry, "masked_patch", str) or "",
+        suggested_rules=_strings(entry, "suggested_rules") if "suggested_rules" in entry else (),
     )
 
 
-def _finding(entry: object) -> ReportedFinding:
-    return ReportedFinding(
+def _finding(entry: Any) -> ReportedFinding:
+    added: dict[str, Any] = {
+        key: _added(entry, key, str) or "" for key in ("assumes", "address", "unit", "rule_summary")
+    }
+    finding = ReportedFinding(
         **{key: _get(entry, key, str) for key in ("rule", "path", "message", "fix", "help")},
         **{key: _get(entry, key, int) for key in ("line", "column", "end_line", "end_column")},
         **{key: _get(entry, key, bool) for key in ("fixable", "applied")},
         reasons=_strings(entry, "reasons"),
         source_line="",
-        assumes=_added(entry, "assumes", str) or "",
+        **added,
     )
+    if "blockers" in entry:
+        return finding._replace(blockers=tuple(map(_blocker, _get(entry, "blockers", list))))
+    # Before 0.3.0, only the reasons were recorded.
+    reasons = () if finding.fixable else finding.reasons
+    return finding._replace(blockers=tuple(Blocker(it, finding.fix, "", "", "", inherited=False) for it in reasons))
+
+
+def _blocker(entry: object) -> Blocker:
+    return Blocker(**{key: _get(entry, key, bool if key == "inherited" else str) for key in Blocker._fields})
 
 
 def _error(entry: object) -> Error:
@@ -127,7 +149,7 @@ def _strings(entry: object, key: str) -> tuple[Any, ...]:
 
 
 def _added(entry: Any, key: str, kind: type) -> Any:
-    """A key that release 0.1.0 did not write."""
+    """A key that an earlier release did not write."""
     return _get(entry, key, kind, None) if key in entry else None
 
 

@@ -6,16 +6,21 @@ from textwrap import indent
 
 from tfrewrite.batch.report import wording
 from tfrewrite.batch.report.results import BatchReport, RepositoryResult, Total
+from tfrewrite.batch.report.rollout_tables import Table, rollout_tables
 from tfrewrite.engine.results import ReportedFinding
+from tfrewrite.report.markdown import unit_item
 from tfrewrite.report.markup import code, code_block, prose
+from tfrewrite.report.units import Unit, by_unit
 
 
 def render(report: BatchReport) -> str:
     results = report.most_urgent_first()
     blocks = [
-        "# tfrewrite report",
+        f"# {wording.title(report)}",
         wording.summary(report),
         "\n".join(f"- Made by {code(line)}" for line in wording.run_lines(report)),
+        *(block for table in rollout_tables(report) for block in _rollout_blocks(table)),
+        "## Findings" if report.findings else "",
         _totals("Rule", report.by_rule(), wording.TOTAL_HEADINGS),
         _totals("One flag would fix", report.by_allow(), wording.TOTAL_HEADINGS[:2]),
         _totals("Needs a person", report.by_hand(), wording.TOTAL_HEADINGS[:2]),
@@ -30,6 +35,11 @@ def render(report: BatchReport) -> str:
 def assumption_blocks(findings: Sequence[ReportedFinding]) -> list[str]:
     listed = "\n".join(f"- {each}" for each in wording.assumptions(findings))
     return [*(["The fixes assume that:", listed] if listed else []), *map(prose, wording.cautions(findings))]
+
+
+def finding_items(findings: Iterable[ReportedFinding]) -> Iterator[str]:
+    for entry in by_unit(findings):
+        yield unit_item(entry, with_help=True) if isinstance(entry, Unit) else finding_item(entry, not entry.fixable)
 
 
 def finding_item(finding: ReportedFinding, with_help: bool) -> str:
@@ -60,7 +70,7 @@ def _section(result: RepositoryResult) -> Iterator[str]:
     yield "\n".join(
         [
             *(f"- **Error:** {prose(wording.sentence(error))}" for error in result.errors),
-            *(finding_item(finding, with_help=not finding.fixable) for finding in result.findings),
+            *finding_items(result.findings),
             *(f"- Note: {prose(wording.sentence(note))}" for note in result.notes),
         ]
     )
@@ -68,6 +78,13 @@ def _section(result: RepositoryResult) -> Iterator[str]:
         yield code_block(result.masked_patch, "diff")
     elif result.patch_file:
         yield f"The patch is in {code(result.patch_file)}."
+
+
+def _rollout_blocks(table: Table) -> tuple[str, ...]:
+    rows = (
+        tuple(", ".join(map(code, it)) if isinstance(it, list) else prose(str(it)) for it in row) for row in table.rows
+    )
+    return f"## {table.title}", prose(table.remark), _table(table.headings, rows)
 
 
 def _totals(title: str, totals: list[Total], headings: tuple[str, ...]) -> str:

@@ -1,18 +1,18 @@
 """The commit message, and the body of the pull request."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from textwrap import TextWrapper, fill
 
 from tfrewrite.batch.report import wording
-from tfrewrite.batch.report.markdown import assumption_blocks, finding_item
+from tfrewrite.batch.report.markdown import assumption_blocks, finding_item, finding_items
 from tfrewrite.engine.results import Error, ReportedFinding
 from tfrewrite.report.markup import code, prose
 from tfrewrite.report.terminal import on_one_line
+from tfrewrite.report.wording import plural
 from tfrewrite.rules.registry import RULES
 from tfrewrite.version import __version__
-
-DEFAULT_TITLE = "Repair the Kubernetes provider configuration"
 
 _COMMIT_WIDTH = 72
 # GitHub takes 65,536 characters, and the body has three lists.
@@ -20,15 +20,23 @@ _LIST_BUDGET = 20_000
 
 
 def title_for(findings: Sequence[ReportedFinding]) -> str:
-    """That of the rules, if they agree on one."""
-    titles = {RULES[finding.rule].title or DEFAULT_TITLE for finding in findings if finding.fixable}
-    return titles.pop() if len(titles) == 1 else DEFAULT_TITLE
+    """Says what each rule changed, as far as one line holds it: an upgrade first, and then the most frequent."""
+    fixed = [finding for finding in findings if finding.fixable]
+    counts, upgrades = Counter(it.rule for it in fixed), {it.rule for it in fixed if it.unit}
+    rules = sorted(counts, key=lambda rule: (rule not in upgrades, -counts[rule], rule))
+    first, *others = (RULES[rule].title or f"Fix {rule}" for rule in rules)
+    endings = (
+        "".join(f"; {title[0].lower()}{title[1:]}" for title in others),
+        f"; fix {', '.join(rules[1:])}",
+        f", and {plural(len(fixed) - counts[rules[0]], 'other change')}",
+    )
+    return first + next((it for it in endings if not others or len(first + it) <= _COMMIT_WIDTH), endings[-1])
 
 
 def commit_message(title: str, findings: Sequence[ReportedFinding]) -> str:
     """With `--push` alone it is all that a reviewer sees."""
     fixed = [finding for finding in findings if finding.fixable]
-    why = {finding.rule: finding.message for finding in reversed(fixed)}
+    why = {it.rule: it.rule_summary if it.unit else it.message for it in reversed(fixed)}
     risks = {reason: finding for finding in reversed(fixed) for reason in finding.reasons}
     paragraphs = [
         title,
@@ -49,7 +57,7 @@ def pull_request_body(findings: Sequence[ReportedFinding], errors: Sequence[Erro
     fixed = [finding for finding in findings if finding.applied]
     left = [
         *(f"- {code(wording.place(error) or '.')} was left as it was: {prose(error.message)}" for error in errors),
-        *(finding_item(finding, with_help=True) for finding in findings if not finding.applied),
+        *finding_items(finding for finding in findings if not finding.applied),
     ]
     risks = _list(finding_item(finding, with_help=True) for finding in fixed if finding.reasons)
     to_check = assumption_blocks(fixed)

@@ -1,4 +1,4 @@
-"""What a batch gives back. It holds no times and no paths of the machine, so that equal runs give equal reports."""
+"""What a batch gives back. It holds no time of day and no path of the machine, so equal runs give equal reports."""
 
 import re
 from collections import Counter, defaultdict
@@ -66,6 +66,8 @@ class RepositoryResult(NamedTuple):
     """None in a report of release 0.1.0."""
     masked_patch: str = ""
     """For reading. Only whole files show what is secret, so it cannot be made from `patch`."""
+    suggested_rules: tuple[str, ...] = ()
+    """Those that were not selected, and seem to apply."""
 
     @property
     def patch_file(self) -> str | None:
@@ -128,12 +130,16 @@ class BatchReport(NamedTuple):
     repositories: tuple[RepositoryResult, ...]
     shards: tuple[Shard, ...] = ()
     """The parts of the list that it covers; none if it covers the whole."""
+    date: str | None = None
+    """The day on which it was made, in UTC, as YYYY-MM-DD. Releases before 0.3.0 recorded none."""
+    earlier: "BatchReport | None" = None
+    """The report that it shows progress since."""
 
     @classmethod
-    def of(cls, results: Iterable[RepositoryResult], shards: Iterable[Shard] = ()) -> "BatchReport":
+    def of(cls, results: Iterable[RepositoryResult], shards: Iterable[Shard], date: str | None) -> "BatchReport":
         parts = tuple(sorted(set(shards)))
         is_whole = all(shard.total == len(parts) for shard in parts)
-        return cls(tuple(sorted(results, key=lambda result: result.name)), () if is_whole else parts)
+        return cls(tuple(sorted(results, key=lambda result: result.name)), () if is_whole else parts, date)
 
     @property
     def exit_status(self) -> int:

@@ -28,7 +28,7 @@ def write(report: BatchReport, folder: str) -> None:
     root = Path(folder)
     patches = _patches(report)
     with suppress(UsageError):
-        for stale in _patches(_read(root / _JSON)).keys() - patches.keys():
+        for stale in _patches(read(folder)).keys() - patches.keys():
             (root / stale).unlink(missing_ok=True)
     for name, patch in patches.items():
         write_whole(root / name, patch)
@@ -37,11 +37,12 @@ def write(report: BatchReport, folder: str) -> None:
 
 
 def merge(paths: Sequence[str]) -> BatchReport:
-    """Each path is a report.json, or a folder that has one. Raises UsageError."""
+    """Raises UsageError."""
     results: dict[str, tuple[RepositoryResult, str]] = {}
-    shards = list[Shard]()
+    shards, dates = list[Shard](), list[str]()
     for path in paths:
-        report = _read(Path(path, _JSON) if os.path.isdir(path) else Path(path))
+        report = read(path)
+        dates += filter(None, [report.date])
         shards += report.shards
         if len({shard.total for shard in shards}) > 1:
             raise UsageError(f"{path}: is shard {shards[-1]}, and another report is {shards[0]}; they are of two runs")
@@ -51,7 +52,7 @@ def merge(paths: Sequence[str]) -> BatchReport:
                 raise UsageError(f"{origin} and {path} have different results for {result.name}; they are of two runs")
             if first.run is None or (result.masked_patch and not first.masked_patch):
                 results[result.name] = result, path
-    return BatchReport.of((result for result, _ in results.values()), shards)
+    return BatchReport.of((result for result, _ in results.values()), shards, max(dates, default=None))
 
 
 def missing_shards(report: BatchReport) -> list[Shard]:
@@ -69,7 +70,9 @@ def _patches(report: BatchReport) -> dict[str, str]:
     return {name: result.patch for result in report.repositories if (name := result.patch_file)}
 
 
-def _read(path: Path) -> BatchReport:
+def read(file_or_folder: str) -> BatchReport:
+    """A report.json, or a folder that has one. Raises UsageError."""
+    path = Path(file_or_folder, _JSON) if os.path.isdir(file_or_folder) else Path(file_or_folder)
     try:
         return json_format.parse(path.read_bytes())
     except OSError as error:

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 
 from tfrewrite.batch.report import wording
 from tfrewrite.batch.report.results import BatchReport, RepositoryResult, Total
+from tfrewrite.batch.report.rollout_tables import CAUSE_AND_CURE, Cell, Table, rollout_tables
 from tfrewrite.report.terminal import Style, on_one_line
 
 _COLOURS = {"clean": "dim", "fixable": "cyan", "fixed": "green", "manual": "yellow", "error": "red"}
 _STATUS_WIDTH = max(map(len, _COLOURS))
 _MAX_NAME_WIDTH = 60
 _MAX_ERRORS = 3
+_MAX_NAMES = 3
 
 
 def render_repository(result: RepositoryResult, name_width: int, style: Style) -> str:
@@ -33,9 +35,25 @@ def render_totals(report: BatchReport, style: Style) -> str:
     lines = ["", *_table("Rule", rules, wording.TOTAL_HEADINGS, style)]
     lines += _table("One flag would fix", report.by_allow(), wording.TOTAL_HEADINGS[:2], style)
     lines += _table("Needs a person", report.by_hand(), wording.TOTAL_HEADINGS[:2], style)
+    lines += (line for table in rollout_tables(report) for line in _rollout_lines(table, style))
     lines.append(style(wording.summary(report), "bold"))
     lines += map(on_one_line, sorted({it.assumes for it in report.findings if it.fixable and it.assumes}))
     return "\n".join(lines) + "\n"
+
+
+def _rollout_lines(table: Table, style: Style) -> list[str]:
+    rows = [table.headings, *(tuple(map(_cell, row)) for row in table.rows)]
+    # Too long for a terminal's line; `tfrewrite explain` gives them.
+    rows = [row[:-1] for row in rows] if table.headings[-1] == CAUSE_AND_CURE else rows
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    head, *body = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return [f"{style(table.title + '.', 'bold')} {table.remark}".rstrip(), style(head, "bold"), *body, ""]
+
+
+def _cell(cell: Cell) -> str:
+    if isinstance(cell, list):
+        cell = ", ".join([*cell[:_MAX_NAMES], *["..."] * (len(cell) > _MAX_NAMES)])
+    return on_one_line(str(cell))
 
 
 def _table(title: str, totals: list[Total], headings: tuple[str, ...], style: Style) -> list[str]:

@@ -28,6 +28,10 @@ def repositories(count: int) -> str:
     return f"{count} {'repository' if count == 1 else 'repositories'}"
 
 
+def title(report: BatchReport) -> str:
+    return f"tfrewrite report of {report.date}" if report.date else "tfrewrite report"
+
+
 def summary(report: BatchReport) -> str:
     counts = ", ".join(f"{count} {status}" for status, count in report.by_status().items() if count)
     noun = "shards" if len(report.shards) > 1 else "shard"
