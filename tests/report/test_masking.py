@@ -244,7 +244,7 @@ def test_urls_around_a_change_are_masked(project):
     assert ("*******@proxy.example" in shown, "hush" in shown) == (True, False)
 
 
-def test_urls_in_a_finding_are_masked(project):
+def test_a_finding_and_the_block_that_it_shows_are_masked(project):
     project.write("""
         module "eks" {
           source = "git::https://me:hush@git.example/eks.git?sshkey=hush"
@@ -262,7 +262,7 @@ def test_urls_in_a_finding_are_masked(project):
             api_version = "client.authentication.k8s.io/v1beta1"
             command     = "aws"
             args        = ["eks", "get-token", "--cluster-name", "quay", "--output", "json"]
-            env         = { HTTPS_PROXY = "http://me:hush@proxy.example" }
+            env         = { HTTPS_PROXY = "http://me:hush@proxy.example", AWS_SECRET_ACCESS_KEY = "hush" }
           }
         }
 

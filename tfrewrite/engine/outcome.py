@@ -16,7 +16,7 @@ from tfrewrite.engine.fix.suggestions import suggested_rules
 from tfrewrite.engine.fix.verification import VerificationError, hcl2_reads, verify
 from tfrewrite.engine.fix.writing import Transaction
 from tfrewrite.engine.jobs import Job
-from tfrewrite.engine.masking.code import masked_line, secrets_in
+from tfrewrite.engine.masking.code import mask_help, masked_line, secrets_in
 from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.engine.results import Blocker, Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.hcl.errors import LineIndex
@@ -140,7 +140,7 @@ class _Describer:
             message=mask_prose(finding.message),
             fix=finding.fix.level,
             reasons=tuple(dict.fromkeys(risk.reason.name for risk in risks)),
-            help=mask_prose(_help(finding, risks)),
+            help=mask_help(_help(finding, risks)),
             source_line=masked_line(text, source.file_offset(span[0])),
             fixable=is_fixed,
             applied=is_fixed and is_written,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tfrewrite.engine.masking.code import BLOCK_IN_HELP
 from tfrewrite.engine.results import Mode, Report, ReportedFinding
 from tfrewrite.report.markup import code, code_block, prose
 from tfrewrite.report.patch import readable_patch
@@ -15,7 +16,6 @@ _COMMENT_BYTES = 65_536 - 1_000
 """GitHub refuses a comment over 65,536 characters. Some room is left for a workflow's own text."""
 _SECTION_BYTES = 250
 """Enough for a section's heading, a code fence, and the lines that say what was cut."""
-_HCL_BLOCK = re.compile(r'^(\w+ "[^"\n]*" \{\n.*?^\})$', re.MULTILINE | re.DOTALL)
 
 
 class _Part(NamedTuple):
@@ -107,7 +107,7 @@ def _headline(finding: ReportedFinding) -> str:
 
 
 def _help(text: str) -> Iterator[str]:
-    for index, part in enumerate(_HCL_BLOCK.split(text)):
+    for index, part in enumerate(BLOCK_IN_HELP.split(text)):
         yield from [code_block(part, "hcl")] if index % 2 else map(prose, filter(str.strip, part.split("\n")))
 
 

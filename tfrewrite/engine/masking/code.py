@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from tfrewrite.engine.masking.patterns import Span, by_form, masked, names_a_secret
+from tfrewrite.engine.masking.patterns import Span, by_form, mask_prose, masked, names_a_secret
 from tfrewrite.engine.masking.plain_text import mask_lines
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.document import comment_spans, parse_document
@@ -14,6 +14,8 @@ from tfrewrite.hcl.nodes import Node
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.templates import unescape_sequences
+
+BLOCK_IN_HELP = re.compile(r'^(\w+ "[^"\n]*" \{\n.*?^\})$', re.MULTILINE | re.DOTALL)
 
 _Placed = tuple[Node, bool]
 """A node, and whether it stands where a secret does."""
@@ -36,6 +38,11 @@ def mask_code(text: str) -> str:
         return masked(text, ((start - len(prefix), end - len(prefix)) for start, end in _Secrets(code).spans()))
     except HclSyntaxError:
         return _mask_plain(text)
+
+
+def mask_help(text: str) -> str:
+    """Sentences, and perhaps a block to add that is made from the user's code."""
+    return mask_prose(BLOCK_IN_HELP.sub(lambda block: mask_code(block[0]), text))
 
 
 def masked_line(text: str, offset: int) -> str:
