@@ -4,7 +4,7 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Reason
 from tfrewrite.lint.rule import Explanation, Rule, Trigger
-from tfrewrite.terraform.expressions.following import resolve
+from tfrewrite.terraform.values.following import resolve
 
 PUBLIC_SITE = Reason("public-site", "unsafe", "The bucket serves a website.", "Check who must reach it.")
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.arguments import Arguments, Word
 from tfrewrite.kubernetes.connections import Exec
-from tfrewrite.terraform.expressions.following import resolve, text_of
-from tfrewrite.terraform.expressions.variables import possible_leaves
 from tfrewrite.terraform.sections import Change, Expression
+from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.values.following import resolve, text_of
 
 NEEDS_THE_CLI = "The fixes assume that a current AWS CLI (or authenticator) is on the machine that runs Terraform."
 
@@ -49,7 +49,7 @@ class Option(NamedTuple):
     def value(self) -> Expression | None:
         if self.argument:
             return self.argument.value
-        template = resolve(self.flag.value).value
+        template = resolve(self.flag.value).expression
         match template.node:
             case nodes.Template(items=[_, nodes.Interpolation(items=[inner])]) if self.flag.text.endswith("="):
                 return template.at(inner)
@@ -91,7 +91,7 @@ class AwsArguments(Arguments):
             return True
         # The last flag wins, so one under a condition needs whatever comes before it to be right too.
         for option in reversed(self.options("--output")):
-            leaves = possible_leaves(option.value) if option.value and option.text is None else []
+            leaves = evaluate(option.value, all_branches=True) if option.value and option.text is None else []
             formats = {option.text} if option.text else {leaf.literal for leaf in leaves if not leaf.reference}
             if formats != {"json"}:
                 return False

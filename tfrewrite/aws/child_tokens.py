@@ -8,16 +8,17 @@ from tfrewrite.aws.identity import identity_of
 from tfrewrite.aws.provider_settings import Identity
 from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.tokens import Token
-from tfrewrite.terraform.expressions.conditions import Condition, branches_taken
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import Leaf, follow, is_set, live, resolve
-from tfrewrite.terraform.expressions.rebuilding import rebuild
-from tfrewrite.terraform.expressions.references import Reference, expression, uses_instance
-from tfrewrite.terraform.expressions.variables import may_be_null
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.references import Reference, expression, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.blanks import may_be_null
+from tfrewrite.terraform.values.conditions import Condition, branches_taken
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import follow, is_set, non_blank, resolve
+from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.rebuilding import rebuild
 
 
 class ChildToken(NamedTuple):
@@ -30,13 +31,13 @@ class ChildToken(NamedTuple):
 
 def child_token(token: Token) -> ChildToken | None:
     """None unless the child also gives the name, and signs with an aws configuration of the caller's."""
-    inner = live(follow(token.value, into_modules=True))
+    inner = non_blank(follow(token.value, into_modules=True))
     auth = inner[0].reference if len(inner) == len(token.leaves) == 1 else None
     block = auth.declaration if auth and auth.address.type == AUTH and auth.path == ("token",) else None
     name = block.value("name") if block else None
     if auth is None or block is None or name is None or is_set(block.value("region")) or null_cluster_ids(name):
         return None
-    if "base64decode" in inner[0].wrappers or uses_instance(name):
+    if "base64decode" in inner[0].functions or uses_instance(name):
         return None
     provider = _as_known_in(token.value.module, block)
     given = _conditions_that_hold(inner[0], block, name)
@@ -57,24 +58,24 @@ def _as_known_in(module: Module, data_source: Section) -> ProviderName | None:
     return name
 
 
-def _conditions_that_hold(token: Leaf, data_source: Section, name: Expression) -> list[Condition]:
+def _conditions_that_hold(token: Value, data_source: Section, name: Expression) -> list[Condition]:
     """Whenever there is a token."""
     leaves = [token]
     for value in filter(None, [name, data_source.value("count")]):
-        possible = [leaf for leaf in live(follow(value, into_modules=True)) if leaf.literal != 0]
+        possible = [leaf for leaf in non_blank(follow(value, into_modules=True)) if leaf.literal != 0]
         leaves += possible if len(possible) == 1 else []
     return [condition for leaf in leaves for condition in branches_taken(leaf)]
 
 
 def _is_set_given(output: Expression, given: list[Condition]) -> bool:
-    needed = (condition for leaf in live(follow(output, into_modules=True)) for condition in branches_taken(leaf))
+    needed = (condition for leaf in non_blank(follow(output, into_modules=True)) for condition in branches_taken(leaf))
     return all(any(outcome is it.outcome and same_value(test, it.test) for it in given) for test, outcome in needed)
 
 
-def _names(leaf: Leaf, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
+def _names(leaf: Value, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
     """The child's outputs that hold the name, under the index and the conditions that the token has."""
     call = leaf.reference
-    child = leaf.value.module.child(call.address.name) if call and call.address.kind == "module" else None
+    child = leaf.expression.module.child(call.address.name) if call and call.address.kind == "module" else None
     instance = instance_code(call, target) if call else None
     if call is None or child is None or instance is None:
         return
@@ -86,7 +87,7 @@ def _names(leaf: Leaf, name: Expression, given: list[Condition], target: Source)
             if call.instance and call.instance.picks:
                 code = f'try({code}, "")'
             whole = rebuild(leaf, code, target, never_null=True)
-            if whole and expression(leaf.value.module, whole, target):
+            if whole and expression(leaf.expression.module, whole, target):
                 yield whole
 
 
@@ -96,7 +97,7 @@ def _outputs(child: Module) -> list[tuple[str, Expression]]:
     found = [(block.labels[0], value) for block in blocks if block.labels and (value := block.value("value"))]
     for name, value in list(found):
         leaf = resolve(value)
-        if isinstance(leaf.value.node, nodes.Object) and not leaf.keys:
-            entries = [entry for entry in leaf.value.node.attributes() if (entry.name or "").isidentifier()]
-            found += [(f"{name}.{entry.name}", leaf.value.at(entry.value)) for entry in entries]
+        if isinstance(leaf.expression.node, nodes.Object) and not leaf.keys:
+            entries = [entry for entry in leaf.expression.node.attributes() if (entry.name or "").isidentifier()]
+            found += [(f"{name}.{entry.name}", leaf.expression.at(entry.value)) for entry in entries]
     return found

@@ -7,10 +7,11 @@ from typing import NamedTuple
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.aws.cluster_names import CLUSTER
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.expressions.references import Key, Reference
 from tfrewrite.terraform.module import MAX_CALL_DEPTH, Module
+from tfrewrite.terraform.references import Key, Reference
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.following import follow, follow_on, non_blank, resolve
+from tfrewrite.terraform.values.model import Value
 
 ENDPOINT_PATH, CA_PATH = ("endpoint",), ("certificate_authority", 0, "data")
 
@@ -42,8 +43,9 @@ class ClusterAttribute(NamedTuple):
         return all(one == two for one, two in zip(self.instances[::-1], other.instances[::-1], strict=False))
 
 
-def cluster_attribute_of(start: Leaf) -> ClusterAttribute | None:
-    leaves, instances = live(follow(start)), list[object]()
+def cluster_attribute_of(values: list[Value]) -> ClusterAttribute | None:
+    """`values` are what an expression is followed to."""
+    leaves, instances = non_blank(values), list[object]()
     for _ in range(MAX_CALL_DEPTH):
         reference = leaves[0].reference if len(leaves) == 1 else None
         block = reference.declaration if reference and reference.address.kind in ("resource", "module") else None
@@ -53,7 +55,7 @@ def cluster_attribute_of(start: Leaf) -> ClusterAttribute | None:
         instances.append(key.expression.text if key.expression and key.constant is None else key.constant or 0)
         if reference.address.kind == "resource" or known_module(block):
             aspect = _aspect(reference, block)
-            if "base64decode" in leaves[0].wrappers:
+            if "base64decode" in leaves[0].functions:
                 aspect = "pem" if aspect == "ca" else None
             return ClusterAttribute(aspect, reference, tuple(instances), tuple(leaves[0].tests)) if aspect else None
         output = (
@@ -61,7 +63,7 @@ def cluster_attribute_of(start: Leaf) -> ClusterAttribute | None:
         )
         if output is None:
             return None
-        leaves = live(follow(leaves[0].through(output, reference.keys[1:])))
+        leaves = non_blank(follow_on(leaves[0], output, reference.keys[1:]))
     return None
 
 
@@ -101,11 +103,11 @@ def _attributes_in_outputs(child: Module) -> Iterator[tuple[str, ClusterAttribut
     outputs = filter(None, map(child.declaration, child.addresses("output")))
     values = {output.labels[0]: output.value("value") for output in outputs if output.labels}
     for name, value in values.items():
-        if value and (attribute := cluster_attribute_of(Leaf(value))):
+        if value and (attribute := cluster_attribute_of(follow(value))):
             yield f".{name}", attribute
     # Plain outputs come first; these are objects, or a whole resource.
     for name, value in values.items():
-        inner = resolve(value).value.node if value else None
+        inner = resolve(value).expression.node if value else None
         paths = (
             {f".{entry.name}": (entry.name,) for entry in inner.attributes()} if isinstance(inner, nodes.Object) else {}
         )
@@ -113,7 +115,7 @@ def _attributes_in_outputs(child: Module) -> Iterator[tuple[str, ClusterAttribut
             if (
                 value
                 and re.fullmatch(r"[\w.\[\]-]+", suffix)
-                and (attribute := cluster_attribute_of(Leaf(value, tuple(map(Key, path)))))
+                and (attribute := cluster_attribute_of(follow(value, keys=map(Key, path))))
             ):
                 yield f".{name}{suffix}", attribute
 

@@ -6,8 +6,8 @@ from tfrewrite.aws.cluster_names import CLUSTER
 from tfrewrite.aws.identity import identity_of, identity_of_data_source
 from tfrewrite.aws.provider_settings import Identity
 from tfrewrite.kubernetes.connections import HOST, Connection
-from tfrewrite.terraform.expressions.references import reached_from
 from tfrewrite.terraform.providers import ProviderName, default_provider, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.references import reached_from
 from tfrewrite.terraform.source import Source
 
 HIDE_A_ROLE = (reasons.CALLER_IDENTITY, reasons.ROLE_CHAIN, reasons.WEB_IDENTITY)

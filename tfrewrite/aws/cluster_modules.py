@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.following import text_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import literal_source
 from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.values.following import text_of
 from tfrewrite.terraform.versions import Versions
 
 

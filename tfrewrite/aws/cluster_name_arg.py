@@ -21,10 +21,11 @@ from tfrewrite.kubernetes.connections import HOST, Connection
 from tfrewrite.kubernetes.reasons import LOST_WAIT
 from tfrewrite.kubernetes.tokens import Token
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.following import Leaf, follow, live, text_of
-from tfrewrite.terraform.expressions.references import addresses_in, expression, reached_from
+from tfrewrite.terraform.references import addresses_in, expression, reached_from
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.following import follow, non_blank, text_of
+from tfrewrite.terraform.values.model import Value
 
 KEEPS_A_WAIT = "Naming the cluster this way makes the provider wait until the cluster is ready."
 
@@ -36,7 +37,7 @@ class ClusterName(NamedTuple):
     risks: Sequence[Risk] = ()
 
 
-def name_for_new_exec(connection: Connection, token: Token, source: Leaf, flags: Sequence[str]) -> ClusterName | None:
+def name_for_new_exec(connection: Connection, token: Token, source: Value, flags: Sequence[str]) -> ClusterName | None:
     """`source` reads the data source that is being dropped, and `flags` are the other words that exec will have."""
     target, block = token.value.source, source.reference.declaration if source.reference else None
     plain = portable_name(block, target) if block and block.labels[0] == AUTH else None
@@ -64,10 +65,10 @@ def name_from_child(connection: Connection, token: Token, names: Sequence[str], 
     return ClusterName(usable[0], risks=[LOST_WAIT.at(f"it would no longer wait for {', '.join(lost)}")])
 
 
-def data_source_of_host(connection: Connection) -> Leaf | None:
+def data_source_of_host(connection: Connection) -> Value | None:
     """The cluster data source that the host is read from."""
     host = connection.section.value(HOST)
-    leaves = live(follow(host)) if host else []
+    leaves = non_blank(follow(host)) if host else []
     reference = leaves[0].reference if len(leaves) == 1 else None
     return leaves[0] if reference and is_cluster_data_source(reference.address) else None
 
@@ -79,7 +80,7 @@ def names_cluster(option: Option, name: Expression | None) -> bool:
 
 def name_that_waits(
     connection: Connection,
-    sources: Sequence[Leaf],
+    sources: Sequence[Value],
     removed: Sequence[Expression],
     added: Sequence[str],
     is_same: Callable[[Expression], bool],
@@ -101,7 +102,7 @@ def name_that_waits(
 
 def keep_waits_in_exec(
     connection: Connection,
-    sources: Sequence[Leaf],
+    sources: Sequence[Value],
     removed: Sequence[Expression],
     added: Sequence[str],
     must_replace: bool,
@@ -130,7 +131,7 @@ def _comment_on(name: Expression) -> list[Change]:
     return changes(name.source, name.source.writer.comment_above(name.node, KEEPS_A_WAIT))
 
 
-def _candidates(connection: Connection, sources: Sequence[Leaf], target: Source) -> Iterator[tuple[str, bool]]:
+def _candidates(connection: Connection, sources: Sequence[Value], target: Source) -> Iterator[tuple[str, bool]]:
     """In the contract's order: the name, a waiting output, the cluster data source's name, the auth data source's."""
     leaves = list(dict.fromkeys(filter(None, [*sources, data_source_of_host(connection)])))
     references = [(leaf, leaf.reference) for leaf in leaves if leaf.reference]

@@ -3,25 +3,17 @@
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.expressions.rebuilding import rebuild
-from tfrewrite.terraform.expressions.references import (
-    Reference,
-    addresses_in,
-    keys_of,
-    reached_from,
-    uses_instance,
-)
-from tfrewrite.terraform.expressions.variables import (
-    behind,
-    may_be_blank,
-    may_be_blank_when_copied,
-    possible_leaves_and_outputs,
-)
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.references import Reference, addresses_in, reached_from, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.blanks import may_be_blank, may_be_blank_when_copied
+from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.values.following import follow, non_blank
+from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.rebuilding import rebuild
 
 CLUSTER, AUTH = "aws_eks_cluster", "aws_eks_cluster_auth"
 
@@ -71,12 +63,12 @@ def same_cluster(first: Expression | None, second: Expression | None) -> bool:
 def unguarded(name: Expression) -> Expression:
     """A name that is blank while its cluster is switched off still names that cluster."""
     for _ in range(_MAX_NAMES_IN_A_ROW):
-        leaves = live(follow(name, into_modules=True))
+        leaves = non_blank(follow(name, into_modules=True))
         if len(leaves) != 1:
             break
         inner = name_behind(leaves[0].reference) if leaves[0].reference else None
         if inner is None:
-            return name if leaves[0].keys else leaves[0].value
+            return name if leaves[0].keys else leaves[0].expression
         name = inner
     return name
 
@@ -86,7 +78,7 @@ def portable_name(block: Section, target: Source) -> str | None:
     name = block.value("name")
     if name is None or _may_become_null(name) or (is_counted(block) and not _always_exists(name, block)):
         return None
-    leaves = live(follow(name))
+    leaves = non_blank(follow(name))
     reference = leaves[0].reference if len(leaves) == 1 else None
     if reference and is_connection_data_source(reference.address) and reference.path == ("id",):
         # While the read is deferred, `.name` stays known and `.id` does not.
@@ -94,19 +86,27 @@ def portable_name(block: Section, target: Source) -> str | None:
     return name.code_for(target)
 
 
-def null_cluster_ids(name: Expression) -> list[Leaf]:
+def null_cluster_ids(name: Expression) -> list[Reference]:
     """Where a cluster's name is read from `cluster_id` of the community module, at a version where that is null."""
-    # After `init` the module can be read, so the output is not where following stops.
-    leaves = live(possible_leaves_and_outputs(name))
-    found = [leaf for leaf in leaves if _is_null_cluster_id(_of_any_instance(leaf) or leaf.reference)]
-    return [leaf for leaf in found if not _has_a_fallback(leaf, live(follow(name)))]
+    values, found = evaluate(name, all_branches=True), dict[Expression, Reference]()
+    # After `init` the module can be read, so the output is on the way to the value.
+    reads = [list(filter(_is_null_cluster_id, filter(None, [*value.route, value.reference]))) for value in values]
+    for value, references in zip(values, reads, strict=True):
+        for reference in () if _has_a_fallback(value, name) else references:
+            # `each.value.cluster_id` names the output apart from its module, and may serve other modules too.
+            sites = [it for it in reversed(value.sites) if it.module is reference.value.module] if all(reads) else []
+            place = next((it for it in (reference.value, *sites) if it.text.endswith(".cluster_id")), reference.value)
+            found[place] = reference._replace(value=place)
+    return list(found.values())
 
 
-def _has_a_fallback(leaf: Leaf, branches: list[Leaf]) -> bool:
+def _has_a_fallback(value: Value, name: Expression) -> bool:
     """Whether the name comes from another branch while this one is blank."""
-    if len(branches) > 1 and leaf.wrappers & {"coalesce", "compact"} and leaf.value != branches[-1].value:
+    read = {value.expression, *(reference.value for reference in value.route)}
+    branches = non_blank(follow(name))
+    if len(branches) > 1 and value.functions & {"coalesce", "compact"} and branches[-1].expression not in read:
         return True
-    return any(leaf.value.text in test.text for test in leaf.tests)
+    return any(each.text in test.text for each in read if "cluster_id" in each.text for test in value.tests)
 
 
 def _may_become_null(name: Expression) -> bool:
@@ -117,25 +117,6 @@ def _may_become_null(name: Expression) -> bool:
         if is_id and known and known.installs(">= 19") and "cluster_id" in name_outputs(known):
             return True
     return False
-
-
-def _of_any_instance(leaf: Leaf) -> Reference | None:
-    """What `values(module.eks)[0].x`, `[for m in module.eks : m.x][0]` or `each.value.x` reads, in any instance."""
-    match leaf.value.node:
-        case nodes.Traversal() if leaf.reference and leaf.reference.address == Address.of("each", "value"):
-            block = leaf.value.source.item(leaf.value.source.header_at(leaf.value.node.start))
-            if not isinstance(block, nodes.Block) or not (for_each := block.body.attribute("for_each")):
-                return None
-            collection, keys = for_each.value, leaf.reference.keys
-        case nodes.Call(function="values", items=[collection]):
-            keys = leaf.keys
-        case nodes.For(items=[collection, *results], names=[*_, element]):
-            reads = (it for it in results if isinstance(it, nodes.Traversal) and leaf.value.at(it.base).text == element)
-            keys = (*(key for read in reads for key in keys_of(leaf.value, read.steps)), *leaf.keys)
-        case _:
-            return None
-    whole = resolve(leaf.value.at(collection)).reference
-    return whole._replace(keys=tuple(key for key in keys if key.is_attribute)) if whole and not whole.keys else None
 
 
 def _is_null_cluster_id(reference: Reference | None) -> bool:
@@ -152,7 +133,9 @@ def _always_exists(name: Expression, block: Section) -> bool:
     if uses_instance(name) or any(isinstance(node, nodes.Call) for node in name.node.walk()):
         return False
     conditions = filter(None, (condition_of(block, meta) for meta in CONDITIONS))
-    tested = {address for condition in conditions for part in behind(condition) for address in addresses_in(part)}
+    tested = {
+        address for condition in conditions for part in computed_from(condition) for address in addresses_in(part)
+    }
     for reference in reached_from([name]):
         if reference.address.kind not in ("variable", "local", "terraform") or reference.keys:
             return False
@@ -172,7 +155,7 @@ def instance_code(reference: Reference, target: Source) -> str | None:
     return index and f"{reference.address}[{index}]"
 
 
-def attribute_under_guard(leaf: Leaf, attribute: str, target: Source) -> str | None:
+def attribute_under_guard(leaf: Value, attribute: str, target: Source) -> str | None:
     """Another attribute of the data source that a leaf reads, under the same index and conditions."""
     reference = leaf.reference
     instance = instance_code(reference, target) if reference else None
@@ -180,6 +163,6 @@ def attribute_under_guard(leaf: Leaf, attribute: str, target: Source) -> str | N
         return None
     code = f"{instance}.{attribute}"
     if reference.instance and reference.instance.picks:
-        is_single = leaf.wrappers & {"one", "join"}
+        is_single = leaf.functions & {"one", "join"}
         code = f'join("", {reference.address}[*].{attribute})' if is_single else f'try({code}, "")'
     return rebuild(leaf, code, target, never_null=True, undecoded=True)

@@ -9,19 +9,12 @@ from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.aws.cluster_names import CONDITIONS, condition_of, instance_code, is_counted, name_behind, same_cluster
 from tfrewrite.lint.reasons import UNFOLLOWABLE, Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import follow, is_set, live, resolve
-from tfrewrite.terraform.expressions.references import (
-    Key,
-    Reference,
-    addresses_in,
-    expression,
-    references_in,
-    uses_instance,
-)
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
+from tfrewrite.terraform.references import Key, Reference, addresses_in, expression, references_in, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import follow, is_set, non_blank, resolve
 
 _INSTANCE_KEY = re.compile(r"\[(?:each\.key|count\.index)\]$")
 
@@ -41,11 +34,11 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
     name = block.value("name") if block else None
     if block is None or name is None:
         return None
-    leaves = live(follow(_without_each_value(name, block)))
-    if any(leaf.stuck for leaf in leaves):
+    leaves = non_blank(follow(_without_each_value(name, block)))
+    if any(leaf.is_cut_off for leaf in leaves):
         return UNFOLLOWABLE.at(f"the name of {data_source.address} is part of a cycle")
     named = leaves[0].reference if len(leaves) == 1 else None
-    attribute = cluster_attribute_of(leaves[0]) if named and named.address.kind in ("resource", "module") else None
+    attribute = cluster_attribute_of(leaves) if named and named.address.kind in ("resource", "module") else None
     if attribute and attribute.aspect == "former name":
         return reasons.NOT_A_NAME.at(f"{data_source.address} is named by `{attribute.cluster.path[0]}`")
     if named and attribute and attribute.aspect == "name":

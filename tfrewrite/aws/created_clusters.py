@@ -6,11 +6,11 @@ from tfrewrite.aws.cluster_names import CLUSTER, is_cluster_data_source
 from tfrewrite.aws.reasons import UNREADABLE_MODULE
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.following import resolve
-from tfrewrite.terraform.expressions.references import Reference, references_in
-from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.provider_users import is_switched_off
+from tfrewrite.terraform.references import Reference, references_in
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.following import resolve
 
 _CLUSTERS = (CLUSTER, "google_container_cluster", "azurerm_kubernetes_cluster", "digitalocean_kubernetes_cluster")
 
@@ -19,7 +19,7 @@ def creator_behind(host: Expression) -> str | Risk | None:
     """The address of what creates the cluster. A Risk if only a module that cannot be read could say."""
     starts, unreadable = [host], None
     for start in starts:
-        references = [each for value in behind(start, into_modules=True) for each in references_in(value)]
+        references = [each for value in computed_from(start, into_modules=True) for each in references_in(value)]
         for reference in references:
             block = reference.declaration if reference.address.kind != "local" else None
             if block is None or _creates_nothing(block):

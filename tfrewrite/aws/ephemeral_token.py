@@ -13,13 +13,14 @@ from tfrewrite.kubernetes.connections import Connection
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint.reasons import JSON_FILE, SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import Leaf
-from tfrewrite.terraform.expressions.references import Reference, as_reference, readers, references_in
-from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.mentions import is_named_elsewhere
+from tfrewrite.terraform.references import Reference, as_reference, readers, references_in
 from tfrewrite.terraform.sections import Change, Expression, Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import follow
+from tfrewrite.terraform.values.model import Value
 
 _DATA, _EPHEMERAL = "data", "ephemeral"
 
@@ -29,14 +30,14 @@ class TokenRead(NamedTuple):
 
     connection: Connection
     value: Expression
-    leaf: Leaf
+    leaf: Value
     reference: Reference
 
 
 def direct_read(connection: Connection) -> TokenRead | None:
     token = token_of(connection)
     leaf = token.read_from(AUTH, "token") if token else None
-    if token is None or not isinstance(leaf, Leaf) or leaf.value.module is not connection.module:
+    if token is None or not isinstance(leaf, Value) or leaf.expression.module is not connection.module:
         return None
     reference = leaf.reference
     return (
@@ -53,7 +54,7 @@ def saved_read(connection: Connection) -> TokenRead | Risk | None:
         return read
     modules = {
         reference.value.module
-        for value in behind(token.value, into_modules=True)
+        for value in computed_from(token.value, into_modules=True)
         for reference in references_in(value)
         if reference.address.is_a(_DATA, AUTH) and reference.path in ((), ("token",))
     }
@@ -85,12 +86,12 @@ def make_ephemeral(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Chan
 
 
 def _obstacle(read: TokenRead, block: Section) -> Risk | None:
-    if any(part.source.origin is Origin.JSON for part in (*block.parts, read.value, read.leaf.value)):
+    if any(part.source.origin is Origin.JSON for part in (*block.parts, read.value, read.leaf.expression)):
         return JSON_FILE.at()
     if len(block.layers) > 1:
         return SET_ELSEWHERE.at("an override file changes the data source")
     name = block.value("name")
-    if name and (given := cluster_attribute_of(Leaf(name))) and given.aspect == "former name":
+    if name and (given := cluster_attribute_of(follow(name))) and given.aspect == "former name":
         return NOT_A_NAME.at(f"the data source is named by `{given.cluster.path[0]}`")
     if any(each.address == Address.of("self", "id") for each in references_in(block.whole)):
         return UNFOLLOWABLE.at("a postcondition reads `self.id`, which the ephemeral resource lacks")
@@ -99,7 +100,7 @@ def _obstacle(read: TokenRead, block: Section) -> Risk | None:
 
 def _in_place(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Change] | None:
     """The edit of the reference where it stands. None if a local would take the value to where it may not go."""
-    site, written = read.leaf.value, as_reference(read.leaf.value)
+    site, written = read.leaf.expression, as_reference(read.leaf.expression)
     if written is None or not isinstance(site.node, nodes.Traversal):
         return None
     # A local that holds the whole data source may be asked for its `id`.
@@ -137,7 +138,7 @@ def _in_the_provider(read: TokenRead) -> list[Change] | Risk:
 
 def _has_other_readers(block: Section, sharing: Sequence[TokenRead]) -> bool:
     module, address, source = block.module, Address.of(_DATA, *block.labels), block.whole.source
-    sites = {each.leaf.value for each in sharing}
+    sites = {each.leaf.expression for each in sharing}
     if not sites.issuperset(reader.value for reader in readers(module, address)):
         return True
     # Other units run the module with other templates, and other folders may link to its file.

@@ -15,10 +15,10 @@ from tfrewrite.kubernetes.reasons import OTHER_COMMAND
 from tfrewrite.kubernetes.tokens import API_GROUP, Token, replace_token
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import text_of
-from tfrewrite.terraform.expressions.variables import may_be_blank, may_be_blank_when_copied
 from tfrewrite.terraform.sections import Change, Expression
+from tfrewrite.terraform.values.blanks import may_be_blank, may_be_blank_when_copied
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import text_of
 
 _ON_EVERY_MACHINE = re.compile(r"(?:/usr(?:/local)?/bin/)?aws")
 _API_VERSIONS = ("v1alpha1", "v1beta1", "v1")

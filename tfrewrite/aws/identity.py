@@ -9,10 +9,6 @@ from tfrewrite.aws.partitions import separate_region
 from tfrewrite.aws.provider_settings import Identity, read_identity
 from tfrewrite.aws.unseen_providers import unseen_in, unseen_overrides_in
 from tfrewrite.lint.reasons import UNFOLLOWABLE, UNRESOLVED_USE, Reason, Risk
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import Leaf, is_set
-from tfrewrite.terraform.expressions.references import Reference, expression, uses_instance
-from tfrewrite.terraform.expressions.variables import may_be_blank
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.providers import (
@@ -23,9 +19,14 @@ from tfrewrite.terraform.providers import (
     provider_blocks,
     provider_of,
 )
+from tfrewrite.terraform.references import Reference, expression, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, is_copied, name_from
+from tfrewrite.terraform.values.blanks import may_be_blank
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import is_set
+from tfrewrite.terraform.values.model import Value
 
 
 def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
@@ -33,7 +34,7 @@ def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
     return module.remember(("identity", name, target.path), lambda: _find(module, name, target))
 
 
-def identity_of_data_source(source: Leaf, provider: Section, target: Source) -> Identity:
+def identity_of_data_source(source: Value, provider: Section, target: Source) -> Identity:
     """The identity and region that a data source is read with, for use in a provider block."""
     reference = source.reference
     block = reference.declaration if reference else None
@@ -53,7 +54,7 @@ def identity_of_data_source(source: Leaf, provider: Section, target: Source) -> 
 
 
 def _own_region(
-    source: Leaf, block: Section, region: Expression, inherited: Expression | None, target: Source
+    source: Value, block: Section, region: Expression, inherited: Expression | None, target: Source
 ) -> Expression:
     """A data source's own region comes first, and the provider's when that is blank."""
     code = attribute_under_guard(source, "region", target) if is_counted(block) else None

@@ -9,12 +9,12 @@ from tfrewrite.hcl.edit.one_line import as_operand
 from tfrewrite.hcl.nodes import Literal
 from tfrewrite.kubernetes.connections import Exec
 from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE, Risk
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import text_of
-from tfrewrite.terraform.expressions.variables import is_never_blank, may_be_blank, may_be_blank_when_copied
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.uses.views import in_other_views
+from tfrewrite.terraform.values.blanks import is_never_blank, may_be_blank, may_be_blank_when_copied
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import text_of
 
 _REGION_VARIABLES = ("AWS_REGION", "AWS_DEFAULT_REGION")
 _NOT_CREDENTIALS = {*_REGION_VARIABLES, "AWS_DEFAULT_OUTPUT", "AWS_PAGER", "AWS_STS_REGIONAL_ENDPOINTS"}

@@ -5,12 +5,11 @@ import re
 
 from tfrewrite.ci.checkout import checkout_at
 from tfrewrite.terraform.data_files import data_files_named_in
-from tfrewrite.terraform.expressions.references import addresses_in, references_in
-from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import ancestors, is_other_hcl, is_within, text_to_search
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.uses.variable_files import values_in_repository
+from tfrewrite.terraform.values.dependencies import computed_from
 
 _SEPARATE = re.compile(r"(?<![a-zA-Z0-9])(?:us-gov|cn|us-iso[a-z]?|eu-isoe|eusc-[a-z]+)-(?:[a-z]+-\d\b|(?=\$))")
 _SETS_A_VARIABLE = re.compile(r"TF_VAR_|-var[ =]")
@@ -18,10 +17,8 @@ _SETS_A_VARIABLE = re.compile(r"TF_VAR_|-var[ =]")
 
 def separate_region(region: Expression) -> str | None:
     """Such a region, if the files show that this expression can be one."""
-    parts = behind(region, into_modules=True)
+    parts = computed_from(region, into_modules=True)
     texts = [part.text for part in parts]
-    for reference in (reference for part in parts for reference in references_in(part)):
-        texts += [value.text for value in values_in_repository(reference, _has_one)]
     if any(part.has_terragrunt_part or part.source.name.endswith(".hcl") for part in parts):
         texts += _terragrunt_texts(region.module)
     texts += data_files_named_in("\n".join(texts), region.module)
@@ -42,10 +39,6 @@ def _texts_of_the_run(module: Module) -> list[str]:
 
     backends = [source.text_of_blocks("terraform") for source in module.sources]
     return backends + workspace.remember(("CI files that set variables", top), read)
-
-
-def _has_one(value: Expression) -> bool:
-    return bool(_SEPARATE.search(value.text))
 
 
 def _terragrunt_texts(module: Module) -> list[str]:

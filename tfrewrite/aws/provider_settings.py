@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from tfrewrite.aws import reasons
 from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import UNFOLLOWABLE, UNRESOLVED_USE, Risk
-from tfrewrite.terraform.expressions.following import is_set, resolve, text_of
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import ProviderName, versions_by_use
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.following import is_set, resolve, text_of
 
 # Any setting that is not known to leave signing alone blocks the fix, so a new one is never guessed at.
 _HARMLESS = {
@@ -121,10 +121,12 @@ def _read_files(block: Section, identity: Identity) -> None:
         value = _setting(block, name)
         if value and name in _LISTS_OF_FILES:
             leaf = resolve(value)
-            paths = leaf.value.node.items if isinstance(leaf.value.node, nodes.Tuple) and not leaf.keys else None
+            paths = (
+                leaf.expression.node.items if isinstance(leaf.expression.node, nodes.Tuple) and not leaf.keys else None
+            )
             if paths is None or len(paths) > 1:
                 identity.risks.append(reasons.CREDENTIAL_SETTING.at(f"`{name}` may hold several files"))
-            value = leaf.value.at(paths[0]) if paths else None
+            value = leaf.expression.at(paths[0]) if paths else None
         if value and not _is_default_file(value, variable):
             identity.environment[variable] = value
             identity.risks.append(reasons.CREDENTIALS_FILE.at(f"it sets `{name}`"))
@@ -133,7 +135,7 @@ def _read_files(block: Section, identity: Identity) -> None:
 def _is_default_file(path: Expression, variable: str) -> bool:
     """The AWS CLI reads that file anyway. The provider expands `~` and environment variables."""
     leaf = resolve(path)
-    if isinstance(node := leaf.value.node, nodes.Call) and node.function == "pathexpand" and node.items:
-        path = leaf.value.at(node.items[0])
+    if isinstance(node := leaf.expression.node, nodes.Call) and node.function == "pathexpand" and node.items:
+        path = leaf.expression.at(node.items[0])
     name = "config" if variable == "AWS_CONFIG_FILE" else "credentials"
     return text_of(path) in [f"{home}/.aws/{name}" for home in ("~", "$HOME", "${HOME}")]

@@ -9,13 +9,13 @@ from tfrewrite.aws.cluster_names import AUTH, CLUSTER
 from tfrewrite.hcl.edit.entries import Entry, render_lines
 from tfrewrite.kubernetes.connections import CA, HOST, SWITCH, Connection, connections_in
 from tfrewrite.kubernetes.tokens import exec_fields
-from tfrewrite.terraform.expressions.references import reached_from, references_in
-from tfrewrite.terraform.expressions.variables import possible_leaves
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import configures, is_switched_off, users_of
 from tfrewrite.terraform.providers import ProviderName, passed_by, versions_of
+from tfrewrite.terraform.references import reached_from, references_in
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.uses.model import is_only_a_root
+from tfrewrite.terraform.values.every_use import evaluate
 
 _GET_TOKEN = '["eks", "get-token", "--cluster-name", {}, "--output", "json"]'
 
@@ -77,7 +77,7 @@ def _may_be_on(call: Section, switch: str, default: bool) -> bool:
     value = call.value(switch)
     if value is None:
         return default
-    literals = [leaf.literal for leaf in possible_leaves(value) if leaf.is_literal]
+    literals = [leaf.literal for leaf in evaluate(value, all_branches=True) if leaf.is_literal]
     return not literals or any(each in (True, "true") for each in literals)
 
 

@@ -18,8 +18,8 @@ from tfrewrite.terraform.dependency_graph import (
     vertex_of_block,
     vertices_read,
 )
-from tfrewrite.terraform.expressions.references import expression, references_in
 from tfrewrite.terraform.providers import ProviderName, passed_by, provider_of
+from tfrewrite.terraform.references import expression, references_in
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
 

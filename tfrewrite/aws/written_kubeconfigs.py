@@ -5,13 +5,14 @@ import re
 
 from tfrewrite.aws.cluster_modules import known_module
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import follow, live, resolve
-from tfrewrite.terraform.expressions.references import Reference, references_in
-from tfrewrite.terraform.expressions.variables import behind, default_of
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import is_switched_off
+from tfrewrite.terraform.references import Reference, references_in
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.assignments import default_of
+from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import follow, non_blank, resolve
 
 _FILES = ("local_file", "local_sensitive_file")
 _SAME_PATH = ("pathexpand", "abspath")
@@ -22,7 +23,7 @@ _NAMES_A_FILE = re.compile(r"--kubeconfig|\bKUBECONFIG\b")
 
 def writer_of(paths: Expression) -> str | None:
     """The address of the resource or module that writes one of these files."""
-    for value in behind(paths, into_modules=True):
+    for value in computed_from(paths, into_modules=True):
         if reference := next(filter(_names_its_file, references_in(value)), None):
             return str(reference.address)
     return next(filter(None, (_writer_by_path(paths.module, path) for path in _each_path(paths))), None)
@@ -47,8 +48,8 @@ def _kubeconfig_output(call: Section | None) -> str:
 def _each_path(paths: Expression) -> list[Expression]:
     found, pending, seen = list[Expression](), [paths], set[Expression]()
     while pending:
-        for leaf in live(follow(pending.pop())):
-            value, node = leaf.value, leaf.value.node
+        for leaf in non_blank(follow(pending.pop())):
+            value, node = leaf.expression, leaf.expression.node
             if value in seen:
                 continue
             seen.add(value)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.long_lists import NewItems
-from tfrewrite.terraform.expressions.conditions import Condition, conditions_of
-from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
-from tfrewrite.terraform.expressions.variables import assignments, default_of
 from tfrewrite.terraform.sections import Change, Expression, changes
+from tfrewrite.terraform.values.assignments import assignments, default_of
+from tfrewrite.terraform.values.conditions import Condition, conditions_of
+from tfrewrite.terraform.values.following import follow, follow_on, non_blank, resolve
+from tfrewrite.terraform.values.model import UNKNOWN_PART, Value
 
 _MAX_PARTS = 100
 
@@ -42,17 +43,17 @@ class Arguments:
         """False if some part is a variable's value, where nothing of the module can be read."""
         self._parts = 0
         alternatives = [] if value is None else [leaf for leaf in self._follow(value) if not _is_empty(leaf)]
-        self.branches = [leaf.value for leaf in alternatives] if _are_lists(alternatives) else []
+        self.branches = [leaf.expression for leaf in alternatives] if _are_lists(alternatives) else []
         """The command lines of a conditional that chooses between several."""
         self._tail = alternatives[0] if len(alternatives) == 1 else None
         for leaf in alternatives:
-            self._collect(leaf, () if len(alternatives) == 1 else (Condition(leaf.value),), False)
+            self._collect(leaf, () if len(alternatives) == 1 else (Condition(leaf.expression),), False)
 
     def append(self, words: list[str], lists: Sequence[str] = ()) -> list[Change] | None:
         """Add words, and expressions that give lists of words. None if there is no one list to add to."""
         if self._tail is None or self._tail.keys or self.is_endless:
             return None
-        value = self._tail.value
+        value = self._tail.expression
         node, writer = value.node, value.source.writer
         is_joined = isinstance(node, nodes.Call) and _gives_its_words(node)
         if last := self.last_list:
@@ -72,13 +73,13 @@ class Arguments:
         """The list in brackets that it ends with, if it does."""
         if self._tail is None or self._tail.keys:
             return None
-        node = self._tail.value.node
+        node = self._tail.expression.node
         end = node.items[-1] if isinstance(node, nodes.Call) and node.items and _gives_its_words(node) else node
-        return self._tail.value.at(end) if isinstance(end, nodes.Tuple) else None
+        return self._tail.expression.at(end) if isinstance(end, nodes.Tuple) else None
 
-    def _follow(self, value: Expression) -> list[Leaf]:
+    def _follow(self, value: Expression) -> list[Value]:
         leaves = []
-        for leaf in live(follow(value)):
+        for leaf in non_blank(follow(value)):
             reference = leaf.reference
             given = assignments(reference) if reference else []
             default = default_of(reference) if reference else None
@@ -86,15 +87,15 @@ class Arguments:
                 self.is_set_elsewhere = self.is_set_elsewhere or bool(given)
                 self.can_refer = False
                 for source in given or filter(None, [default]):
-                    leaves += live(follow(leaf.through(source, reference.keys)))
+                    leaves += non_blank(follow_on(leaf, source, reference.keys))
             else:
                 leaves.append(leaf)
         return leaves
 
-    def _collect(self, leaf: Leaf, conditions: tuple[Condition, ...], flattens: bool) -> None:
-        value, node = leaf.value, leaf.value.node
+    def _collect(self, leaf: Value, conditions: tuple[Condition, ...], flattens: bool) -> None:
+        value, node = leaf.expression, leaf.expression.node
         self._parts += 1
-        if leaf.stuck or self._parts > _MAX_PARTS:
+        if leaf.is_cut_off or self._parts > _MAX_PARTS:
             self.is_opaque = self.is_endless = True
         elif isinstance(node, nodes.Tuple) and not leaf.keys:
             for item in map(value.at, node.items):
@@ -139,33 +140,22 @@ def _gives_its_words(call: nodes.Call) -> bool:
     return call.function in ("concat", "flatten", "compact") and not call.expands
 
 
-def _is_list(leaf: Leaf) -> bool:
-    node = leaf.value.node
+def _is_list(leaf: Value) -> bool:
+    node = leaf.expression.node
     return not leaf.keys and (
         isinstance(node, nodes.Tuple) or (isinstance(node, nodes.Call) and _gives_its_words(node))
     )
 
 
-def _are_lists(leaves: list[Leaf]) -> bool:
+def _are_lists(leaves: list[Value]) -> bool:
     return len(leaves) > 1 and all(_is_list(leaf) for leaf in leaves)
 
 
-def _is_empty(leaf: Leaf) -> bool:
-    return isinstance(leaf.value.node, nodes.Tuple) and not leaf.value.node.items
+def _is_empty(leaf: Value) -> bool:
+    return isinstance(leaf.expression.node, nodes.Tuple) and not leaf.expression.node.items
 
 
 def _word(item: Expression, conditions: tuple[Condition, ...]) -> Word:
-    if isinstance(item.node, nodes.Literal) and isinstance(item.node.value, str) and not item.has_terragrunt_part:
-        return Word(item, item.node.value, True, conditions)
-    leaf = resolve(item)
-    if isinstance(text := leaf.literal, str):
-        return Word(item, text, True, conditions)
-    node = leaf.value.node
-    if isinstance(node, nodes.Template) and node.items and isinstance(node.items[0], nodes.Text):
-        return Word(item, leaf.value.at(node.items[0]).text, False, conditions)
-    start = (
-        leaf.value.text[1:].partition("${")[0]
-        if isinstance(node, nodes.Literal) and leaf.value.has_terragrunt_part
-        else ""
-    )
-    return Word(item, start, False, conditions)
+    value = resolve(item)
+    start = value.data.partition(UNKNOWN_PART)[0] if isinstance(value.data, str) else ""
+    return Word(item, start, isinstance(value.data, str) and value.is_known, conditions)

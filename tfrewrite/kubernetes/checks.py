@@ -9,9 +9,9 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import UNFOLLOWABLE
 from tfrewrite.lint.rule import Context, Trigger
 from tfrewrite.lint.text_search import shows_fault, suspicion
-from tfrewrite.terraform.expressions.following import follow
-from tfrewrite.terraform.expressions.variables import text_behind
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.dependencies import text_computed_from
+from tfrewrite.terraform.values.following import follow
 
 PROVIDERS = tuple(Trigger("provider", kind.source) for kind in KINDS)
 
@@ -51,7 +51,7 @@ def _in_computed_sections(context: Context, with_execs: bool) -> Iterator[Findin
         if value := part.unreadable or part.for_each:
             # A token may be named in the block and come from the value.
             names = "".join(f"{name} =\n" for section in part.sections for name in section.names())
-            if shows_fault(context.rule, names + text_behind(value)):
+            if shows_fault(context.rule, names + text_computed_from(value)):
                 place = value if block.whole.holds(value) else block.whole
                 yield suspicion(context.rule, block, place, UNFOLLOWABLE.at("it is not a plain object"))
 
@@ -62,7 +62,7 @@ def _in_provider_for_each(context: Context) -> Iterator[Finding]:
         block, section = connection.provider.block, connection.section
         if for_each := block.value("for_each"):
             given = [name for name in section.names() if (value := section.value(name)) and _is_from_each(value)]
-            if shows_fault(context.rule, "".join(f"{name} =\n" for name in given) + text_behind(for_each)):
+            if shows_fault(context.rule, "".join(f"{name} =\n" for name in given) + text_computed_from(for_each)):
                 yield suspicion(context.rule, block, for_each, UNFOLLOWABLE.at("it comes from `for_each`"))
 
 

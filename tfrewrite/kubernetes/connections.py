@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tfrewrite.kubernetes.provider_kinds import BY_NAME, BY_SOURCE, KINDS, ProviderKind
-from tfrewrite.terraform.expressions.following import follow, is_set, live, resolve
-from tfrewrite.terraform.expressions.variables import possible_leaves
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import Nested, nested
 from tfrewrite.terraform.providers import (
@@ -20,6 +18,8 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.values.following import follow, is_set, non_blank, resolve
 from tfrewrite.terraform.versions import Versions
 
 HOST, CA, SWITCH = "host", "cluster_ca_certificate", "load_config_file"
@@ -38,10 +38,12 @@ class Exec:
         command = self.section.value("command")
         if command is None:
             return None
-        leaves = live(follow(command))
+        leaves = non_blank(follow(command))
         if len(leaves) == 1:
-            leaves = [leaf for leaf in live(possible_leaves(command)) if not leaf.reference]
-        matches = [None if leaf.reference else _PROGRAM.search(str(leaf.literal or leaf.value.text)) for leaf in leaves]
+            leaves = [leaf for leaf in non_blank(evaluate(command, all_branches=True)) if not leaf.reference]
+        matches = [
+            None if leaf.reference else _PROGRAM.search(str(leaf.literal or leaf.expression.text)) for leaf in leaves
+        ]
         programs = {match[1] if match else None for match in matches}
         return programs.pop() if len(programs) == 1 else None
 

@@ -5,10 +5,10 @@ from tfrewrite.kubernetes.connections import HOST, SWITCH, Connection
 from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.lint.versions import needs_provider
-from tfrewrite.terraform.expressions.following import resolve
-from tfrewrite.terraform.expressions.variables import may_be_blank
 from tfrewrite.terraform.plan_time import deferred_read, may_be_unknown_at_first
 from tfrewrite.terraform.sections import Change
+from tfrewrite.terraform.values.blanks import may_be_blank
+from tfrewrite.terraform.values.following import resolve
 
 LAZY = "lazy_load"
 PATHS = ("config_path", "config_paths")

@@ -10,12 +10,14 @@ from tfrewrite.kubernetes import kubeconfig
 from tfrewrite.kubernetes.connections import CA, HOST, Connection
 from tfrewrite.kubernetes.reasons import CALLER_TOKEN, CHILD_TOKEN, HELM_2_SYNTAX, NO_EXEC, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Risk
-from tfrewrite.terraform.expressions.following import Leaf, follow, live
-from tfrewrite.terraform.expressions.references import Reference, reached_from
-from tfrewrite.terraform.expressions.variables import may_be_blank, possible_leaves
+from tfrewrite.terraform.references import Reference, reached_from
 from tfrewrite.terraform.sections import Change, Expression, Setting, changes
 from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
 from tfrewrite.terraform.uses.model import name_from
+from tfrewrite.terraform.values.blanks import may_be_blank
+from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.values.following import follow, non_blank
+from tfrewrite.terraform.values.model import Value
 
 API_GROUP, BETA = "client.authentication.k8s.io/", "v1beta1"
 
@@ -25,7 +27,7 @@ _WORD = re.compile(r"[\w-]+")
 
 class Token(NamedTuple):
     setting: Setting
-    leaves: list[Leaf]
+    leaves: list[Value]
     """Its branches that are not blank."""
 
     @property
@@ -36,14 +38,14 @@ class Token(NamedTuple):
     def is_optional(self) -> bool:
         return any(leaf.is_conditional for leaf in self.leaves) or may_be_blank(self.value)
 
-    def read_from(self, data_source: str, attribute: str) -> Leaf | Risk | None:
+    def read_from(self, data_source: str, attribute: str) -> Value | Risk | None:
         """The leaf that reads this attribute of this data source, or why it is read but cannot be replaced."""
         direct = [leaf for leaf in self.leaves if _reads(leaf, data_source, attribute)]
         if direct:
             return direct[0] if len(self.leaves) == 1 else LIVE_BRANCH.at("the token may be another one")
-        if any(leaf.stuck for leaf in self.leaves):
+        if any(leaf.is_cut_off for leaf in self.leaves):
             return UNFOLLOWABLE.at("the token is part of a cycle of locals, or behind too many")
-        starts = [inner for leaf in self.leaves for inner in follow(leaf._replace(sites=()), into_modules=True)]
+        starts = follow(self.value, into_modules=True)
         for reference in _reached_through_children(starts):
             if _is_token_of(reference, data_source):
                 if reference.value.module is self.value.module:
@@ -55,7 +57,7 @@ class Token(NamedTuple):
         for leaf in _leaves_across_units(self.value):
             direct = leaf.reference if leaf.reference and leaf.reference.address.kind != "module" else None
             for reference in [direct] if direct else _reached_through_children([leaf]):
-                if _is_token_of(reference, data_source):
+                if _is_token_of(reference, data_source) and reference.value.module is not self.value.module:
                     file = name_from(self.value.module, reference.value.source.path)
                     return CALLER_TOKEN.at(f"it comes from {reference.address} in {file}")
         return None
@@ -63,7 +65,7 @@ class Token(NamedTuple):
 
 def token_of(connection: Connection) -> Token | None:
     settings = connection.section.settings("token")
-    leaves = live(follow(settings[-1].value)) if settings else []
+    leaves = non_blank(follow(settings[-1].value)) if settings else []
     return Token(settings[-1], leaves) if leaves else None
 
 
@@ -129,25 +131,25 @@ def _in_place_of(token: Token, entries: list[Entry], has_exec: bool) -> list[Cha
     return token.setting.remove() + changes(value.source, writer.add(container, entries))
 
 
-def _leaves_across_units(token: Expression) -> list[Leaf]:
+def _leaves_across_units(token: Expression) -> list[Value]:
     values = [token, *dependency_outputs_behind(token)]
-    return [leaf for value in values for leaf in possible_leaves(value, into_modules=True)]
+    return [leaf for value in values for leaf in evaluate(value, all_branches=True)]
 
 
 def _is_token_of(reference: Reference, data_source: str) -> bool:
     return reference.address.type == data_source and reference.path[-1:] not in (("name",), ("id",))
 
 
-def _reads(leaf: Leaf, data_source: str, attribute: str) -> bool:
+def _reads(leaf: Value, data_source: str, attribute: str) -> bool:
     reference = leaf.reference
     if reference is None or reference.address.type != data_source or reference.address.kind == "resource":
         return False
-    return reference.path == (attribute,) and "base64decode" not in leaf.wrappers
+    return reference.path == (attribute,) and "base64decode" not in leaf.functions
 
 
-def _reached_through_children(starts: list[Leaf]) -> Iterator[Reference]:
+def _reached_through_children(starts: list[Value]) -> Iterator[Reference]:
     """Of a module that is read whole, as in `values(module.eks)[*].token`, each output that is named on the way."""
-    pending, seen = [leaf.value for leaf in starts], {leaf.value for leaf in starts}
+    pending, seen = [leaf.expression for leaf in starts], {leaf.expression for leaf in starts}
     words = {str(key.constant) for leaf in starts for key in leaf.keys}
     while pending:
         value = pending.pop()

@@ -13,8 +13,8 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.mocks import MOCKED_VALUE, overridden_in_tests
 from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.expressions.following import Leaf
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Reference
 from tfrewrite.terraform.sections import Change, Expression, Section
 from tfrewrite.terraform.uses.model import name_from
 
@@ -26,8 +26,8 @@ def check(context: Context) -> Iterator[Finding]:
     module = context.module
     if module.addresses("module") or module.callers:
         for block, place, name in _names(module):
-            if leaves := null_cluster_ids(name):
-                yield Finding(block, place, _MESSAGE, "Use the module's `cluster_name` output.", _fix(leaves, module))
+            if reads := null_cluster_ids(name):
+                yield Finding(block, place, _MESSAGE, "Use the module's `cluster_name` output.", _fix(reads, module))
 
 
 def _names(module: Module) -> Iterator[tuple[Section, Expression, Expression]]:
@@ -42,17 +42,17 @@ def _names(module: Module) -> Iterator[tuple[Section, Expression, Expression]]:
                 yield connection.provider.block, connection.exec.section.place("args"), name
 
 
-def _fix(leaves: list[Leaf], module: Module) -> Fix:
+def _fix(reads: list[Reference], module: Module) -> Fix:
     edits = []
-    for leaf in leaves:
-        if leaf.value.module is not module:
-            return Fix.by_hand(SET_ELSEWHERE.at(f"{name_from(module, leaf.value.source.path)} reads `cluster_id`"))
-        steps = leaf.value.node.steps if isinstance(leaf.value.node, nodes.Traversal) else ()
-        step = next((step for step in steps[1:] if step.key == "cluster_id"), None)
+    for place in (read.value for read in reads):
+        if place.module is not module:
+            return Fix.by_hand(SET_ELSEWHERE.at(f"{name_from(module, place.source.path)} reads `cluster_id`"))
+        steps = place.node.steps if isinstance(place.node, nodes.Traversal) else ()
+        step = next((step for step in steps if step.key == "cluster_id"), None)
         if step is None:
             return Fix.by_hand(UNFOLLOWABLE.at("the output is chosen by an index or a function"))
-        edits.append(Change(leaf.value.source, Edit(step.end - len("cluster_id"), step.end, "cluster_name")))
-    return Fix(edits, overridden_in_tests(module, [leaf.reference.address for leaf in leaves if leaf.reference]))
+        edits.append(Change(place.source, Edit(step.end - len("cluster_id"), step.end, "cluster_name")))
+    return Fix(edits, overridden_in_tests(module, [read.address for read in reads]))
 
 
 _EXAMPLE = """\

@@ -28,12 +28,13 @@ from tfrewrite.lint.mocks import MOCKED_VALUE, mocked_in_tests, overridden_in_te
 from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Context, Explanation, Rule
 from tfrewrite.rules import static_token
-from tfrewrite.terraform.expressions.following import Leaf, follow, live
-from tfrewrite.terraform.expressions.rebuilding import rebuild, replace_leaf
-from tfrewrite.terraform.expressions.references import Reference, addresses_in, expression, reached_from
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import default_provider
+from tfrewrite.terraform.references import Reference, addresses_in, expression, reached_from
 from tfrewrite.terraform.sections import Change, Expression, Section
+from tfrewrite.terraform.values.following import follow, non_blank
+from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.rebuilding import rebuild, replace_value
 
 TOKEN_STAYS = Reason(
     "token-stays",
@@ -61,7 +62,7 @@ class Read(NamedTuple):
     attribute: str
     value: Expression
     data_source: Reference
-    leaf: Leaf | None
+    leaf: Value | None
     """None if the data source is somewhere inside a computed value."""
     owner: Owner | Risk
 
@@ -99,9 +100,9 @@ def _finding(connection: Connection, read: Read, fix: Fix) -> Finding:
 
 def _reads(connection: Connection) -> Iterator[Read]:
     for attribute, value in _values(connection):
-        for leaf in live(follow(value)):
+        for leaf in non_blank(follow(value)):
             reference = leaf.reference
-            for source in [reference] if reference else reached_from([leaf.value]):
+            for source in [reference] if reference else reached_from([leaf.expression]):
                 stays_known = attribute == "args" and source.path == ("name",)
                 if (
                     is_cluster_data_source(source.address)
@@ -155,7 +156,7 @@ def _direct(read: Read, connection: Connection) -> Direct | Risk:
         return owner
     if leaf is None or block is None or data_source.path != _PATHS[attribute]:
         return UNFOLLOWABLE.at(f"`{attribute}` is computed from {data_source.address}")
-    if len(live(follow(value))) > 1:
+    if len(non_blank(follow(value))) > 1:
         return LIVE_BRANCH.at(f"`{attribute}` may come from elsewhere")
     if attribute == "args":
         name = portable_name(block, value.source) or attribute_under_guard(leaf, "name", value.source)
@@ -163,20 +164,20 @@ def _direct(read: Read, connection: Connection) -> Direct | Risk:
     return _from_owner(read, leaf, block, owner, connection)
 
 
-def _from_owner(read: Read, leaf: Leaf, block: Section, owner: Owner, connection: Connection) -> Direct | Risk:
-    undecoded = read.attribute == CA and "ca" not in owner.parts and "base64decode" in leaf.wrappers
+def _from_owner(read: Read, leaf: Value, block: Section, owner: Owner, connection: Connection) -> Direct | Risk:
+    undecoded = read.attribute == CA and "ca" not in owner.parts and "base64decode" in leaf.functions
     part = owner.parts.get("endpoint" if read.attribute == HOST else "pem" if undecoded else "ca")
     if part is None:
         return MISSING_OUTPUT.at(f"{owner.code} has no output for `{read.attribute}`")
     code = owner.code + part
     if would_close_a_cycle(connection.provider.block, code, read.value.source):
         return DEPENDENCY_CYCLE.at(code)
-    if is_counted(block) and leaf.wrappers & _COVER_FOR_NO_INSTANCE:
+    if is_counted(block) and leaf.functions & _COVER_FOR_NO_INSTANCE:
         if not owner.exists_together:
             return reasons.CONDITIONAL_CLUSTER.at(f"{read.data_source.address} has a count of its own")
         if read.data_source.instance and read.data_source.instance.picks:
-            code = f"try({code}, null)" if "one" in leaf.wrappers else f'try({code}, "")'
-    edits = replace_leaf(leaf, code, undecoded=undecoded)
+            code = f"try({code}, null)" if "one" in leaf.functions else f'try({code}, "")'
+    edits = replace_value(leaf, code, undecoded=undecoded)
     whole = rebuild(leaf, code, read.value.source, undecoded=undecoded)
     return Direct(edits, whole) if edits and whole else UNFOLLOWABLE.at()
 

@@ -12,9 +12,11 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT
 from tfrewrite.lint.rule import Explanation, Rule
-from tfrewrite.terraform.expressions.following import Leaf, follow, live
-from tfrewrite.terraform.expressions.variables import possible_leaves, text_behind
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.dependencies import text_computed_from
+from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.values.following import follow, non_blank
+from tfrewrite.terraform.values.model import Value
 
 _ALPHA = "v1alpha1"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
@@ -34,7 +36,9 @@ def inspect(connection: Connection) -> Finding | None:
         message = f"{cause}, so exec fails with `invalid apiVersion`"
         finding = finding_on(connection, place, message, _REMEDY, _fix(connection, existing, value, refused))
         return finding._replace(assumes=assumption_of(existing))
-    if any(leaf.stuck or (not leaf.is_literal and _ALPHA in text_behind(leaf.value)) for leaf in versions):
+    if any(
+        leaf.is_cut_off or (not leaf.is_literal and _ALPHA in text_computed_from(leaf.expression)) for leaf in versions
+    ):
         message = "api_version may be one that the provider refuses"
         return finding_on(connection, place, message, _REMEDY, Fix.by_hand(UNFOLLOWABLE.at()))
     return None
@@ -44,25 +48,27 @@ def _is_refused(version: str, provider: Provider) -> bool:
     return version == _ALPHA or (version == "v1" and provider.is_one_of(provider.kind.refuses_v1))
 
 
-def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Leaf, str]) -> Fix:
-    if any(leaf.value.module is not connection.module for leaf in refused):
+def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Value, str]) -> Fix:
+    if any(leaf.expression.module is not connection.module for leaf in refused):
         return Fix.by_hand(SET_ELSEWHERE.at("api_version is a variable"))
-    if len(live(follow(value))) > 1:
+    if len(non_blank(follow(value))) > 1:
         return Fix.by_hand(LIVE_BRANCH.at())
     (leaf, version), provider = next(iter(refused.items())), connection.provider
-    edits = leaf.value.replace(f'"{str(leaf.literal).removesuffix(version)}{BETA}"')
+    edits = leaf.expression.replace(f'"{str(leaf.literal).removesuffix(version)}{BETA}"')
     if existing.program in _ANSWER_AS_ASKED or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
         return Fix.safe(edits)
     return Fix.unsafe(edits, OTHER_COMMAND.at("its reply may still say v1alpha1"))
 
 
-def _versions(value: Expression) -> Iterator[tuple[Leaf, str]]:
-    for leaf in possible_leaves(value):
-        match leaf.value.node:
+def _versions(value: Expression) -> Iterator[tuple[Value, str]]:
+    for leaf in evaluate(value, all_branches=True):
+        match leaf.expression.node:
             case nodes.Template(items=[group, nodes.Interpolation(items=[rest])]) if (
-                leaf.value.at(group).text == API_GROUP
+                leaf.expression.at(group).text == API_GROUP
             ):
-                yield from ((inner, str(inner.literal)) for inner in possible_leaves(leaf.value.at(rest)))
+                yield from (
+                    (inner, str(inner.literal)) for inner in evaluate(leaf.expression.at(rest), all_branches=True)
+                )
             case _:
                 yield leaf, str(leaf.literal).partition(API_GROUP)[2]
 

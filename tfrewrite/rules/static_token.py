@@ -44,10 +44,10 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.mocks import MOCKED_VALUE, given_in_tests, mocked_in_tests, overridden_in_tests
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Explanation, Rule
-from tfrewrite.terraform.expressions.following import Leaf
-from tfrewrite.terraform.expressions.references import Reference, expression
 from tfrewrite.terraform.mentions import texts_of_tests
+from tfrewrite.terraform.references import Reference, expression
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.model import Value
 
 EPHEMERAL_TOKEN = Reason(
     "ephemeral-token",
@@ -101,7 +101,7 @@ def inspect(connection: Connection) -> Finding | None:
         child = child_token(token) if auth.reason is CHILD_TOKEN else None
         fix = _from_child(connection, token, child) if child else Fix.by_hand(auth)
     elif auth is None or auth.reference is None:
-        is_from_gke = isinstance(token.read_from("google_client_config", "access_token"), Leaf)
+        is_from_gke = isinstance(token.read_from("google_client_config", "access_token"), Value)
         message += "; it is a GKE token, which expires after about an hour" if is_from_gke else ""
         origin = UNKNOWN_TOKEN.at("it is the google provider's" if is_from_gke else "")
         fix = Fix(replace_token(connection, token, None, []), [origin, *_exec_risks(connection)])
@@ -113,13 +113,13 @@ def inspect(connection: Connection) -> Finding | None:
     return finding._replace(assumes=assumption_of(connection.exec))
 
 
-def _from_data_source(connection: Connection, token: Token, leaf: Leaf, auth: Reference) -> tuple[Fix, Identity]:
+def _from_data_source(connection: Connection, token: Token, leaf: Value, auth: Reference) -> tuple[Fix, Identity]:
     # A data source that is declared nowhere, as in a pasted snippet, is taken to name the host's cluster.
     source = leaf if auth.declaration else data_source_of_host(connection) or leaf
     identity = identity_of_data_source(source, connection.provider.block, token.value.source)
     if connection.exec:
-        own = attribute_under_guard(source, "name", source.value.source) or "null"
-        risks = _cluster_risks(connection.exec, expression(source.value.module, own, source.value.source))
+        own = attribute_under_guard(source, "name", source.expression.source) or "null"
+        risks = _cluster_risks(connection.exec, expression(source.expression.module, own, source.expression.source))
         carried = keep_waits_in_exec(connection, [source], [token.value], [], must_replace=False)
         edits, risks = ([], [*risks, carried]) if isinstance(carried, Risk) else (carried, risks)
         fix = enable_existing_exec(connection, connection.exec, token, identity, edits, risks)

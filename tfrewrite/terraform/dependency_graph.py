@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.addresses import OBJECTS, Address
-from tfrewrite.terraform.expressions.references import Reference, references_in
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import (
@@ -18,6 +17,7 @@ from tfrewrite.terraform.providers import (
     provider_name,
     provider_of,
 )
+from tfrewrite.terraform.references import Reference, references_in
 from tfrewrite.terraform.sections import Expression, Section
 
 _OF_THE_CALL = ("depends_on", "count", "for_each", "lifecycle")

@@ -19,7 +19,7 @@ from tfrewrite.terraform.terragrunt.templates import GenerateBlock
 from tfrewrite.terraform.terragrunt.units import Unit
 
 if TYPE_CHECKING:
-    from tfrewrite.terraform.expressions.references import Reference
+    from tfrewrite.terraform.references import Reference
     from tfrewrite.terraform.workspace import Workspace
 
 T = TypeVar("T")
@@ -114,6 +114,11 @@ class Module:
         settings = self.locals.get(name, [])
         twice = sum(not setting.value.source.is_override for setting in settings) > 1
         return settings[-1].value if settings and not twice else None
+
+    @property
+    def directories(self) -> list[str]:
+        """Where its files come from: Terragrunt copies a unit's files over the module's."""
+        return list(dict.fromkeys([self.directory, *([self.terragrunt.unit.directory] if self.terragrunt else [])]))
 
     @property
     def unread_templates(self) -> list[UnreadTemplate]:

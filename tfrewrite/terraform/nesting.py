@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.following import follow, live, resolve
 from tfrewrite.terraform.sections import Expression, Layer, Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.values.following import follow, non_blank, resolve
+from tfrewrite.terraform.values.model import Value, inside
 
 
 class Nested(NamedTuple):
@@ -36,22 +37,28 @@ def nested(section: Section, name: str) -> Nested:
     return Nested([content for block in dynamic for content in nested(block, "content").sections], bool(dynamic))
 
 
+def _parts(value: Value) -> list[Expression]:
+    return [*map(value.expression.at, value.expression.node.children())]
+
+
 def _objects(parent: Section, value: Expression) -> Nested:
-    leaves = live(follow(value))
-    loops = [(it, node) for it in leaves if isinstance(node := it.value.node, nodes.For) and "one" in it.wrappers]
-    for_each = loops[0][0].value.at(loops[0][1].items[0]) if loops else None
-    if loops and len(loops) == len(leaves):
+    leaves = non_blank(follow(value))
+    loops = [it for it in leaves if isinstance(it.expression.node, nodes.For) and "one" in it.functions]
+    for_each = _parts(loops[0])[0] if loops else None
+    if loops and len(loops) == len(leaves) and all(len(loop.keys) == 1 for loop in loops):
         # `one([for ... : { ... }])` stands for a dynamic block where only an object is allowed.
-        leaves = [resolve(leaf.to(leaf.value.at(loop.items[1]), leaf.keys[1:])) for leaf, loop in loops]
-    elif len(leaves) == 1 and isinstance(leaves[0].value.node, nodes.Tuple) and not leaves[0].keys:
-        leaves = [resolve(leaves[0].to(leaves[0].value.at(item))) for item in leaves[0].value.node.items]
+        leaves = [it for loop in loops for it in inside(loop, [resolve(_parts(loop)[1])])]
+    elif len(leaves) == 1 and isinstance(leaves[0].expression.node, nodes.Tuple) and not leaves[0].keys:
+        leaves = inside(leaves[0], map(resolve, _parts(leaves[0])))
     elif len(leaves) > 1:
         return Nested([], True, value)
     sections = []
     for leaf in leaves:
-        node = leaf.value.node
+        node = leaf.expression.node
         if not isinstance(node, nodes.Object) or leaf.keys or any(item.name is None for item in node.attributes()):
             return Nested([], True, value)
-        layer = Layer(leaf.value.source, node, node)
-        sections.append(replace(parent, layers=(layer,), labels=(), route=parent.route + leaf.route))
+        layer = Layer(leaf.expression.source, node, node)
+        sections.append(
+            replace(parent, layers=(layer,), labels=(), route=(*parent.route, *(it.value for it in leaf.route)))
+        )
     return Nested(sections, any(leaf.is_conditional for leaf in leaves), for_each=for_each)

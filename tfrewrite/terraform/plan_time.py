@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tfrewrite.terraform.expressions.references import Reference, reached_from, references_in
-from tfrewrite.terraform.expressions.variables import behind
+from tfrewrite.terraform.references import Reference, reached_from, references_in
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.dependencies import computed_from
 
 _READ = ("data", "ephemeral")
 
@@ -27,7 +27,7 @@ def _references_behind(value: Expression) -> Iterator[Reference]:
     """Also those in the arguments of each data source on the way."""
     values = [value]
     for each in values:
-        for reference in (it for part in behind(each, into_modules=True) for it in references_in(part)):
+        for reference in (it for part in computed_from(each, into_modules=True) for it in references_in(part)):
             if block := reference.declaration if reference.address.kind != "local" else None:
                 yield reference
                 if reference.address.kind in _READ:

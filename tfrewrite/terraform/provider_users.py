@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfrewrite.terraform.expressions.following import resolve
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.values.following import resolve
 
 
 class ProviderUser(NamedTuple):

@@ -11,8 +11,7 @@ from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.one_line import one_line
 from tfrewrite.hcl.nodes import Attribute, Container, Node
 from tfrewrite.hcl.strings import escape_sequences
-from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
+from tfrewrite.terraform.source import FILLED_IN, Origin, Source
 
 if TYPE_CHECKING:
     from tfrewrite.terraform.module import Module
@@ -48,9 +47,11 @@ class Expression(NamedTuple):
     def has_terragrunt_part(self) -> bool:
         """Whether Terragrunt fills in a part of it."""
         source = self.source
-        return (
-            source.origin is Origin.TEMPLATE and source.text.find(TERRAGRUNT_PART, self.node.start, self.node.end) >= 0
-        )
+        return source.origin is Origin.TEMPLATE and source.text.find(FILLED_IN, self.node.start, self.node.end) >= 0
+
+    @property
+    def top_level_item(self) -> Attribute | nodes.Block:
+        return self.source.item(self.source.header_at(self.node.start))
 
     def code_for(self, target: Source) -> str | None:
         """This expression on one line, written for another file of the module. None if it cannot go there."""
@@ -92,6 +93,13 @@ class Section:
     labels: tuple[str, ...] = ()
     route: tuple[Expression, ...] = ()
     """The references that lead to it, if it is an object in a local."""
+
+    @classmethod
+    def of(cls, place: Expression) -> Section:
+        """The top-level block that an expression is in, as it is written: with no override merged."""
+        block = place.top_level_item
+        assert isinstance(block, nodes.Block)
+        return cls(place.module, (Layer(place.source, block, block.body),), block.labels)
 
     @property
     def whole(self) -> Expression:

@@ -13,7 +13,6 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-from tfrewrite.terraform.expressions.strings import possible_strings
 from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError, read_text
 from tfrewrite.terraform.module import Module, TerragruntContext, UnreadTemplate
 from tfrewrite.terraform.module_sources import UNKNOWN, local_source
@@ -23,6 +22,7 @@ from tfrewrite.terraform.terragrunt.templates import GenerateBlock, templates_in
 from tfrewrite.terraform.terragrunt.units import Terragrunt, Unit
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.signs import has_backend, has_complete_backend, has_root_files
+from tfrewrite.terraform.values.following import possible_sources
 from tfrewrite.terraform.versions import Versions
 
 T = TypeVar("T")
@@ -159,7 +159,7 @@ class Workspace:
     def source_of(self, call: Section) -> str | None:
         """A `module` block's source, if the files settle it. The ref of a git URL may be unknown."""
         value = call.value("source")
-        source, *others = possible_strings(value) if value else [UNKNOWN]
+        source, *others = possible_sources(value) if value else [UNKNOWN]
         return None if others or UNKNOWN in source.partition("?")[0] else source
 
     def called_by(self, call: Section) -> Module | None:

@@ -6,8 +6,8 @@ from tfrewrite.engine.fix.verification import VerificationError
 from tfrewrite.hcl.nodes import Block
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.dependency_graph import Vertex, closes_a_cycle, vertex_of_block, vertices_read
-from tfrewrite.terraform.expressions.references import readers
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import readers
 from tfrewrite.terraform.sections import Layer, Section
 
 _DECLARED = ("local", "variable", "data", "ephemeral", "module")

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import SHARED_LOCAL, VARIABLE_DEFAULT, Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import Reference, readers
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Reference, readers
 from tfrewrite.terraform.sections import Change
 from tfrewrite.terraform.source import Source
 

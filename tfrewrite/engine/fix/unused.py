@@ -7,10 +7,10 @@ from tfrewrite.hcl.nodes import Node
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.rule import Rules
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import addresses_reached, readers
 from tfrewrite.terraform.mentions import is_named_elsewhere
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.references import addresses_reached, readers
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Origin, Source
 

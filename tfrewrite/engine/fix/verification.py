@@ -7,9 +7,9 @@ from functools import lru_cache
 from tfrewrite.engine.fix.inventory import Inventory, Words, inventories_of
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.hcl.outline import outline_inside
-from tfrewrite.terraform.expressions.references import readers
 from tfrewrite.terraform.files import MAX_FILE_BYTES, InputError
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import readers
 
 _HUGE_BLOCK = 64 << 10
 

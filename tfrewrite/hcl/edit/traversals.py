@@ -53,6 +53,12 @@ def read_as_object(layout: Layout, traversal: Traversal, position: int) -> list[
     return [*edits, Edit(traversal.start, traversal.start, "("), Edit(step.end, step.end, "[*])")]
 
 
+def splats_over(text: str, traversal: Traversal, position: int) -> int:
+    """How many splats apply to the step at `position`."""
+    full = sum(step.key is None and text[step.start] == "[" for step in traversal.steps[:position])
+    return full + (_legacy_splat_over(text, traversal, position) is not None)
+
+
 def _legacy_splat_over(text: str, traversal: Traversal, position: int) -> TraversalStep | None:
     """The `.*` that applies to a step. Unlike `[*]`, it reaches only as far as the next bracket."""
     for step in reversed(traversal.steps[: position + 1]):

@@ -16,8 +16,8 @@ from tfrewrite.kubernetes.helm.schema import (
 )
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import as_reference, readers
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import as_reference, readers
 from tfrewrite.terraform.sections import Expression
 
 

@@ -9,20 +9,21 @@ from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.hcl.edit.one_line import as_operand
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.chart_version import names_one_chart, risks_of_version
-from tfrewrite.kubernetes.helm.known_values import may_be_unknown_at_plan, possible_texts
 from tfrewrite.kubernetes.helm.plan_risks import risks_of_planning
+from tfrewrite.kubernetes.helm.plan_time import may_be_unknown_at_plan
 from tfrewrite.kubernetes.helm.release_settings import ignore_changes_of, ignores, may_be_on
 from tfrewrite.kubernetes.helm.schema import IGNORED_BLOCK, KEYS, RELEASE, conversions_for
 from tfrewrite.kubernetes.helm.set_risks import risks_of_entries
 from tfrewrite.kubernetes.helm.subchart_nulls import risks_of_nulls
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.following import is_set, resolve, text_of
-from tfrewrite.terraform.expressions.references import readers
-from tfrewrite.terraform.expressions.variables import is_never_blank
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.references import readers
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.values.blanks import is_never_blank
+from tfrewrite.terraform.values.every_use import possible_texts
+from tfrewrite.terraform.values.following import is_set, resolve, text_of
 
 
 class ArgumentFault(NamedTuple):
@@ -39,7 +40,7 @@ def edits_to_lists(block: Section) -> Iterator[Edit]:
     for content in _contents(block, "postrender") if block.labels[0] == RELEASE[1] else ():
         if (args := content.value("args")) and is_set(args) and not _has_no_blanks(args):
             # `args` is optional, and `compact` refuses null.
-            is_list = isinstance(resolve(args).value.node, nodes.Tuple | nodes.For)
+            is_list = isinstance(resolve(args).expression.node, nodes.Tuple | nodes.For)
             yield from _wrapped(args, "compact(", ")") if is_list else _wrapped(args, "compact(coalesce(", ", []))")
 
 
@@ -49,11 +50,11 @@ def _wrapped(value: Expression, before: str, after: str) -> list[Edit]:
 
 def _has_no_blanks(value: Expression) -> bool:
     leaf = resolve(value)
-    node = leaf.value.node
+    node = leaf.expression.node
     if leaf.keys:
         return False
     if isinstance(node, nodes.Tuple):
-        return all(_is_filled(leaf.value.at(item)) for item in node.items)
+        return all(_is_filled(leaf.expression.at(item)) for item in node.items)
     return isinstance(node, nodes.Call) and node.function == "compact"
 
 
@@ -98,7 +99,11 @@ def _needs_keyring_ignored(release: Section) -> bool:
 def faults_of_arguments(block: Section, release: Section) -> Iterator[ArgumentFault]:
     """Arguments that did nothing on helm 2, and that helm 3 trips over. `release` is `block` with its overrides."""
     writer = block.whole.source.writer
-    if (keyring := block.value("keyring")) and _verifies(release) is False and resolve(keyring).value.text != "null":
+    if (
+        (keyring := block.value("keyring"))
+        and _verifies(release) is False
+        and resolve(keyring).expression.text != "null"
+    ):
         edits = [*writer.replace(keyring.node, "null"), *_edits_to_ignore_keyring(block, release)]
         yield ArgumentFault("helm 3 refuses a `keyring` without `verify`", "Make `keyring` null.", edits)
     if (version := block.value("version")) and text_of(version) == "" and names_one_chart(release):

@@ -5,16 +5,15 @@ import re
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.helm import reasons
-from tfrewrite.kubernetes.helm.known_values import possible_texts
 from tfrewrite.kubernetes.helm.local_charts import local_charts
 from tfrewrite.kubernetes.helm.release_settings import ignores, is_on
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.following import resolve, text_of
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.every_use import possible_texts
+from tfrewrite.terraform.values.paths import FOLDER
 
 _EXACT = re.compile(r"v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?")
-_FROM_A_FOLDER = re.compile(r'(?:"\$\{\s*|abspath\(\s*)*path\.(?:module|root|cwd)\b')
 _ONE_CHART = re.compile(r"\.{0,2}/|https?://|.*\.tgz\Z")
 
 
@@ -42,15 +41,16 @@ def names_one_chart(release: Section) -> bool:
 
 
 def _is_path(value: Expression, pattern: re.Pattern[str]) -> bool:
-    if _FROM_A_FOLDER.match(resolve(value).value.text):
-        return True
-    return all(text and pattern.match(text) and not text.startswith("oci:") for text in possible_texts(value))
+    texts = [text or "" for text in possible_texts(value)]
+    return all(text.startswith(FOLDER) or (pattern.match(text) and not text.startswith("oci:")) for text in texts)
 
 
 def _is_a_folder(chart: Expression) -> bool:
     """With no repository, a bare name can only be a folder; `stable/nginx` is one if it exists."""
-    name = text_of(chart)
-    return name is not None and ("/" not in name or os.path.isdir(os.path.join(chart.module.directory, name)))
+    names = [text or UNKNOWN for text in possible_texts(chart)]
+    return all(
+        UNKNOWN not in it and ("/" not in it or os.path.isdir(os.path.join(chart.module.directory, it))) for it in names
+    )
 
 
 def is_exact(version: str) -> bool:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.scopes import generated_type
 from tfrewrite.kubernetes.helm import reasons
-from tfrewrite.kubernetes.helm.origins import holds_a_release, top_level_item
+from tfrewrite.kubernetes.helm.origins import holds_a_release
 from tfrewrite.kubernetes.helm.schema import CHART_VALUES, RELEASE, block_type, calls_in
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.dependency_graph import Vertex, possibly_awaited, vertices_read
-from tfrewrite.terraform.expressions.references import Reference, readers
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Reference, readers
 from tfrewrite.terraform.sections import Expression, Section
 
 _NOT_PLANNED = {"depends_on", "lifecycle", "provisioner", "connection"}
@@ -45,7 +45,7 @@ def spread_of(starts: Iterable[Expression]) -> Spread:
     dependents, reaches_a_data_source = list[Dependent](), False
     while pending:
         value = pending.pop()
-        block = top_level_item(value)
+        block = value.top_level_item
         if not isinstance(block, nodes.Block) or (block.type == "module" and not block.labels):
             continue
         argument = _dependent_at(value).argument
@@ -68,7 +68,7 @@ def _readers_of_values(release: Dependent) -> list[Reference]:
 
 
 def _dependent_at(value: Expression) -> Dependent:
-    block = top_level_item(value)
+    block = value.top_level_item
     assert isinstance(block, nodes.Block)
     return Dependent(block, value.at(next(item for item in block.body.items if item.contains(value.node))))
 
@@ -108,7 +108,7 @@ def risks_of_whole_releases(module: Module) -> Iterator[tuple[Expression, Risk]]
 
 
 def triggers_replacement(value: Expression) -> bool:
-    block = top_level_item(value)
+    block = value.top_level_item
     if not isinstance(block, nodes.Block):
         return False
     triggers = (lifecycle.body.attribute("replace_triggered_by") for lifecycle in block.body.blocks("lifecycle"))

@@ -6,7 +6,6 @@ from tfrewrite.kubernetes.helm.chart_version import is_exact
 from tfrewrite.kubernetes.helm.local_charts import local_charts
 from tfrewrite.kubernetes.helm.release_settings import ignores, may_be_on
 from tfrewrite.kubernetes.helm.schema import CHART_VALUES
-from tfrewrite.kubernetes.manifests.paths import boundary_of
 from tfrewrite.lint.reasons import STATE_MIGRATION, Risk
 from tfrewrite.terraform.sections import Section
 
@@ -34,5 +33,9 @@ def _floating_dependencies(release: Section) -> Iterator[str]:
             continue
         for each in chart.dependencies:
             is_downloaded = each.repository and not each.repository.startswith("file:")
-            if is_downloaded and not is_exact(each.version) and not chart.bundles(each, boundary_of(release.module)):
+            if (
+                is_downloaded
+                and not is_exact(each.version)
+                and not chart.bundles(each, release.module.workspace.tree.top_of(release.module.directory))
+            ):
                 yield each.name

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from tfrewrite.kubernetes.helm.known_values import possible_texts
-from tfrewrite.kubernetes.manifests.paths import PathLimitError, boundary_of, paths_of
 from tfrewrite.terraform.files import ancestors, is_within, text_to_search
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.every_use import evaluate, possible_texts
+from tfrewrite.terraform.values.paths import is_in_repository, paths_of
 
 
 class Dependency(NamedTuple):
@@ -61,10 +61,8 @@ def local_charts(release: Section) -> list[LocalChart]:
 
 def files_at(path: Expression) -> list[str]:
     """The files and folders of the repository that a path may name."""
-    with suppress(PathLimitError):
-        found = map(os.path.realpath, filter(os.path.exists, paths_of(path)))
-        return [each for each in found if is_within(each, boundary_of(path.module))]
-    return []
+    found = filter(os.path.exists, paths_of(evaluate(path), path.module))
+    return [os.path.realpath(each) for each in found if is_in_repository(each, path.module)]
 
 
 def _read(folder: str) -> LocalChart | None:

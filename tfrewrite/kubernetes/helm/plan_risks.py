@@ -4,16 +4,18 @@ from collections.abc import Iterator
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.chart_version import names_one_chart
-from tfrewrite.kubernetes.helm.known_values import computed_from, is_read_late, possible_texts
 from tfrewrite.kubernetes.helm.local_charts import files_at
+from tfrewrite.kubernetes.helm.plan_time import is_read_late
 from tfrewrite.kubernetes.helm.release_settings import ignores, may_be_absent, may_be_on
 from tfrewrite.kubernetes.helm.schema import RELEASE, block_type, helm_blocks
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.references import Reference, addresses_in
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.references import Reference, addresses_in
 from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.values.dependencies import references_leading_to
+from tfrewrite.terraform.values.every_use import possible_texts
 
 _MAY_WRITE_FILES = ("null_resource", "terraform_data", "local_file", "local_sensitive_file")
 
@@ -28,7 +30,7 @@ def risks_of_planning(release: Section) -> Iterator[Risk]:
         yield reasons.MANIFEST_SECRET.at()
     for name in ("repository", "chart"):
         value = release.value(name)
-        if value and (source := next(filter(_is_known_late, computed_from(value)), None)):
+        if value and (source := next(filter(_is_known_late, references_leading_to(value)), None)):
             yield reasons.UNKNOWN_AT_PLAN.at(f"`{name}` comes from {source.address}")
     if _may_be_written_at_apply(release):
         yield reasons.UNKNOWN_AT_PLAN.at("the chart is not in the repository, and `depends_on` may write it")
@@ -63,7 +65,7 @@ def risks_of_connection(provider: Section) -> Iterator[Risk]:
     if not _has_releases(provider.module):
         return
     settings = [provider.value("kubernetes"), *(block.whole for block in provider.blocks("kubernetes"))]
-    for reference in (each for setting in filter(None, settings) for each in computed_from(setting)):
+    for reference in (each for setting in filter(None, settings) for each in references_leading_to(setting)):
         if is_read_late(reference) and _is_known_late(reference):
             yield reasons.DEFERRED_PROVIDER.at(str(reference.address))
 

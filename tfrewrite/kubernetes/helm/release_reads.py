@@ -15,7 +15,7 @@ from tfrewrite.hcl.edit.traversals import (
 )
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.dependents import spread_of
-from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, provenance_before, top_level_item
+from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, provenance_before
 from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, files_of
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module import Module
@@ -119,7 +119,7 @@ def _own_name(read: ReleaseRead) -> Edit | None:
         name = str(key_of(last))
     else:
         return None
-    if isinstance(item := top_level_item(read.value), nodes.Block) and item.type == "provider":
+    if isinstance(item := read.value.top_level_item, nodes.Block) and item.type == "provider":
         return None  # A provider that reads `id` is configured only once the release exists.
     return replace_span(read.value.source.writer.layout(read.traversal), nodes.Node(step.start, last.end), f".{name}")
 

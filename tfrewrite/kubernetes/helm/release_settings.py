@@ -1,8 +1,8 @@
 """What a release's switches and its `ignore_changes` say."""
 
 from tfrewrite.hcl import nodes
-from tfrewrite.kubernetes.helm.known_values import possible_texts
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.every_use import possible_texts
 
 
 def may_be_on(block: Section, switch: str) -> bool:

@@ -6,14 +6,11 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.scopes import NameUse, names_used
 from tfrewrite.hcl.edit.traversals import key_of
-from tfrewrite.kubernetes.helm.known_values import final_leaves, joined, plain_text, possible_texts
-from tfrewrite.terraform.expressions.following import Leaf, follow, resolve
-from tfrewrite.terraform.expressions.references import keys_of
-from tfrewrite.terraform.expressions.variables import may_be_blank
-from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
-
-_MAX_DEPTH = 8
+from tfrewrite.terraform.values.blanks import shows_blank
+from tfrewrite.terraform.values.every_use import GeneratedBlock, evaluate, generated_by
+from tfrewrite.terraform.values.following import resolve
+from tfrewrite.terraform.values.model import Value
 
 
 class Guard(NamedTuple):
@@ -58,104 +55,50 @@ class SetEntry(NamedTuple):
         return self.guard is not None and other.guard == Guard(self.guard.test, not self.guard.outcome)
 
 
-class _Element(NamedTuple):
-    key: str
-    value: Expression | None
-    collection: Hashable
-
-
 def entries_of(holder: Section, block_type: str) -> Iterator[SetEntry]:
     for block in holder.blocks(block_type):
         for_each, contents = block.value("for_each"), block.blocks("content")
         if not block.labels:
             yield _Expansion(block, block).entry(None)
         elif for_each and contents:
-            yield from map(_Expansion(block, contents[0], _guard_of(for_each)).entry, _elements(for_each, 0))
+            yield from map(_Expansion(block, contents[0], _guard_of(for_each)).entry, generated_by(block))
 
 
 class _Expansion:
     def __init__(self, block: Section, content: Section, guard: Guard | None = None) -> None:
         self._block, self._content, self._guard = block.whole.node, content, guard
-        self._uses = {use.name: use for use in names_used(self._block) if use.binder is self._block}
+        self._uses = [use for use in names_used(self._block) if use.binder is self._block]
 
-    def entry(self, element: _Element | None) -> SetEntry:
+    def entry(self, generated: GeneratedBlock | None) -> SetEntry:
         name, value, type_ = (self._content.value(key) for key in ("name", "value", "type"))
-        names = [text for text in self._texts(name, element) if text is not None]
+        values_of = generated.evaluate if generated else evaluate
+        names, values, types = (values_of(it) if it else [] for it in (name, value, type_))
         varies = bool(self._reads(value) or self._reads(type_))
-        spelling = (value and value.text, type_ and type_.text, element if varies else None)
         is_keyed = any(use.steps and key_of(use.steps[0]) == "key" for use in self._reads(name))
-        may_repeat = element is not None and element.key == UNKNOWN and varies and not is_keyed
-        values = self._texts(value, element)
-        given = element.value if element and self._reads(value) else value
-        may_be_empty = "" in values or (UNKNOWN in values and given is not None and may_be_blank(given))
+        spellings = {site.text for it in values for site in it.sites}
+        is_guarded = self._guard is not None and any(map(self._guard.rules_out_empty, spellings))
         return SetEntry(
             self._block,
-            names,
-            values,
-            spelling,
-            element and element.collection,
-            self._guard,
-            may_repeat,
-            is_string=self._texts(type_, element) in (["string"], ["literal"]),
-            may_be_empty=may_be_empty and not (given and self._guard and self._guard.rules_out_empty(given.text)),
+            [text for text in _texts(names) if text is not None],
+            _texts(values),
+            spelling=(value and value.text, type_ and type_.text, generated if varies else None),
+            collection=generated and generated.collection,
+            guard=self._guard,
+            may_repeat=generated is not None and generated.is_any_number and varies and not is_keyed,
+            is_string=_texts(types) in (["string"], ["literal"]),
+            may_be_empty=any(it.data is not None and shows_blank(it) for it in values) and not is_guarded,
         )
 
     def _reads(self, value: Expression | None) -> list[NameUse]:
-        return [use for name, use in self._uses.items() if value and value.node.contains(name)]
-
-    def _texts(self, value: Expression | None, element: _Element | None) -> list[str | None]:
-        if value is None:
-            return []
-        if element is None or not self._reads(value):
-            return possible_texts(value)
-        match value.node:
-            case nodes.Template(items=parts):
-                return [*joined([self._texts_of_part(value.at(part), element) for part in parts])]
-            case nodes.Traversal(base=nodes.Name() as base, steps=[first, *rest]) if base in self._uses:
-                if key_of(first) == "key":
-                    return [element.key]
-                if element.value:
-                    leaves = follow(Leaf(element.value, keys_of(value, rest)))
-                    return [text for it in leaves for text in ([UNKNOWN] if it.keys else possible_texts(it.value))]
-        return [UNKNOWN]
-
-    def _texts_of_part(self, part: Expression, element: _Element) -> list[str | None]:
-        if isinstance(part.node, nodes.Interpolation):
-            return self._texts(part.at(part.node.items[0]), element)
-        return [plain_text(part)]
+        return [use for use in self._uses if value and value.node.contains(use.name)]
 
 
-def _elements(collection: Expression, depth: int) -> Iterator[_Element]:
-    for leaf in final_leaves(collection):
-        value, node = leaf.value, leaf.value.node
-        if leaf.keys or depth > _MAX_DEPTH:
-            yield _Element(UNKNOWN, None, node)
-        elif isinstance(node, nodes.Object):
-            yield from (_Element(it.name or UNKNOWN, value.at(it.value), node) for it in node.attributes())
-        elif isinstance(node, nodes.Tuple):
-            is_set = any(_is_declared_a_set(each) for each in leaf.route)
-            elements = [_Element(str(at), value.at(item), node) for at, item in enumerate(node.items)]
-            yield from map(_keyed_by_value, elements) if is_set else elements
-        elif isinstance(node, nodes.Call) and node.function in ("merge", "toset") and not node.expands:
-            elements = [each for item in node.items for each in _elements(value.at(item), depth + 1)]
-            yield from map(_keyed_by_value, elements) if node.function == "toset" else elements
-        elif not leaf.is_blank:
-            yield _Element(UNKNOWN, None, node)
-
-
-def _is_declared_a_set(variable: Expression) -> bool:
-    reference = Leaf(variable).reference
-    type_ = reference.declaration.value("type") if reference and reference.declaration else None
-    return type_ is not None and type_.text.startswith("set")
-
-
-def _keyed_by_value(element: _Element) -> _Element:
-    texts = possible_texts(element.value) if element.value else []
-    return element._replace(key=(texts[0] if len(texts) == 1 else None) or UNKNOWN)
+def _texts(values: list[Value]) -> list[str | None]:
+    return list(dict.fromkeys(value.text for value in values))
 
 
 def _guard_of(for_each: Expression) -> Guard | None:
-    value = resolve(for_each).value
+    value = resolve(for_each).expression
     if not isinstance(value.node, nodes.Conditional):
         return None
     test, *results = value.node.items

@@ -9,10 +9,10 @@ from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.local_charts import files_at, local_charts
 from tfrewrite.kubernetes.helm.set_entries import entries_of
 from tfrewrite.lint.reasons import Risk
-from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.dependencies import computed_from
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
 _HEREDOC = re.compile(r"<<-?(\w+)\n(.*?)^[ \t]*\1\b", re.MULTILINE | re.DOTALL)
@@ -49,7 +49,7 @@ def _names_set_to_null(release: Section) -> Iterator[str]:
 
 def _texts_behind(values: Expression) -> Iterator[str]:
     """The code that it is computed from, and the files that this code reads."""
-    for part in behind(values, into_modules=True):
+    for part in computed_from(values, into_modules=True):
         code = part.text.replace("\r\n", "\n")
         yield _HEREDOC.sub("", code).replace("\\n", "\n")
         yield from (dedent(heredoc[2]) for heredoc in _HEREDOC.finditer(code))

@@ -11,7 +11,6 @@ from tfrewrite.kubernetes.helm import block_rewrite, constraints, dependents, ot
 from tfrewrite.kubernetes.helm.argument_reads import risks_of_argument_reads, risks_of_version_reads
 from tfrewrite.kubernetes.helm.declared_shapes import risks_of_mocks, risks_of_types
 from tfrewrite.kubernetes.helm.forced_update import risks_of_the_update
-from tfrewrite.kubernetes.helm.origins import top_level_item
 from tfrewrite.kubernetes.helm.plan_risks import risks_of_connection
 from tfrewrite.kubernetes.helm.schema import (
     IGNORED_BLOCK,
@@ -92,7 +91,7 @@ class _ModulePlan:
         self._hold_back(dependents.risks_of_deferred_reads(module, self._unit.directories))
 
     def _plan_at(self, place: Expression) -> _BlockPlan:
-        node = top_level_item(place)
+        node = place.top_level_item
         assert isinstance(node, nodes.Block)
         block = Section(self._module, (Layer(place.source, node, node.body),), node.labels)
         return self._blocks.setdefault((place.source.path, node.start), _BlockPlan(block))

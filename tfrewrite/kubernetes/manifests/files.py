@@ -6,15 +6,13 @@ from collections.abc import Callable
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.kubernetes.manifests.data import ManifestValue, Unreadable
-from tfrewrite.kubernetes.manifests.paths import boundary_of
 from tfrewrite.kubernetes.manifests.text import ManifestText
-from tfrewrite.terraform.files import InputError, read_text
+from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.tree import is_within
-
-_END = "TFREWRITE_END_OF_FILE"
+from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.file_functions import as_template
+from tfrewrite.terraform.values.paths import is_in_repository
 
 
 def load(
@@ -24,23 +22,13 @@ def load(
     if not os.path.lexists(path):
         return None
     name, path = os.path.relpath(path, module.directory).replace(os.sep, "/"), os.path.realpath(path)
-    if not is_within(path, boundary_of(module)):
+    if not is_in_repository(path, module):
         return Unreadable(f"{name} is outside the repository, and is not read")
     try:
-        text = read_text(path).removeprefix(BOM)
+        text = module.workspace.text(path).removeprefix(BOM)
     except InputError as error:
         return Unreadable(f"{name} {error.message}")
     if not is_template or ("${" not in text and "%{" not in text):
-        return ManifestText(Expression(nodes.Text(0, len(text)), _source(path, text), module), read, name)
-    source = _source(path, f"_ = <<{_END}\n{text}\n{_END}\n")
-    try:
-        attribute = source.attribute("_")
-    except InputError:
-        attribute = None
-    if attribute is None:
-        return Unreadable(f"{name} does not parse as a template", text)
-    return ManifestText(Expression(attribute.value, source, module), read, name)
-
-
-def _source(path: str, text: str) -> Source:
-    return Source(path, "", Origin.NATIVE, text, 0, len(text), text)
+        return ManifestText(Expression(nodes.Text(0, len(text)), Source.of_code(path, text), module), read, name)
+    template = as_template(path, text, module)
+    return ManifestText(template, read, name) if template else Unreadable(f"{name} does not parse as a template", text)

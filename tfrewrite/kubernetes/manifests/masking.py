@@ -14,13 +14,14 @@ from tfrewrite.hcl.nodes import Node
 from tfrewrite.hcl.strings import unescape
 from tfrewrite.kubernetes.removed_apis import version_spans
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.terragrunt.templates import TERRAGRUNT_PART
+from tfrewrite.terraform.source import FILLED_IN
+from tfrewrite.terraform.values.templates import branch_of
 
 MARK_START, _MARK_END = "\ue000", "\ue001"
 MARK = re.compile(f"({MARK_START}[0-9]*{_MARK_END})")
 UNKNOWN_MARK = MARK_START + _MARK_END
 
-_TERRAGRUNT_PARTS = re.compile(f"{TERRAGRUNT_PART}+")
+_TERRAGRUNT_PARTS = re.compile(f"{FILLED_IN}+")
 _DIRECTIVE_LEVELS = 3
 
 
@@ -68,7 +69,7 @@ class MaskedText:
                 yield self._mark(item.start, MaskedPart(self._value.at(item.items[0]), in_if, loops))
             elif isinstance(item, nodes.IfDirective):
                 self.has_directives = True
-                yield from self._render(self._branch(item, way[0]), way[1:] or way, True, loops)
+                yield from self._render(branch_of(self._value.at(item), way[0]), way[1:] or way, True, loops)
             elif isinstance(item, nodes.For):
                 self.has_directives = True
                 yield from self._render(item.items[1:] if way[0] else (), way[1:] or way, in_if, (*loops, item))
@@ -82,13 +83,6 @@ class MaskedText:
                     at = end
                 yield self._plain(text[at:])
 
-    def _branch(self, directive: nodes.IfDirective, is_true: bool) -> Iterator[Node]:
-        is_before_else = True
-        for previous, item in zip(directive.items, directive.items[1:], strict=False):
-            is_before_else &= "else" not in self._value.source.text[previous.end : item.start]
-            if is_before_else == is_true:
-                yield item
-
     def _mark(self, offset: int, part: MaskedPart) -> str:
         mark = f"{MARK_START}{offset}{_MARK_END}"
         self.parts.setdefault(mark, part)
@@ -96,7 +90,7 @@ class MaskedText:
 
     def _plain(self, text: str) -> str:
         text = unescape(text) if self._is_quoted else text
-        return _TERRAGRUNT_PARTS.sub(UNKNOWN_MARK, text) if TERRAGRUNT_PART in text else text
+        return _TERRAGRUNT_PARTS.sub(UNKNOWN_MARK, text) if FILLED_IN in text else text
 
 
 def split_mark_lines(text: str) -> tuple[str, list[str]]:

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 
 from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.manifests.data import Computed, ManifestValue, Unreadable
-from tfrewrite.kubernetes.manifests.hcl_reader import HclReader
-from tfrewrite.kubernetes.manifests.paths import PathLimitError, instances, matching, paths_of, texts_of
+from tfrewrite.kubernetes.manifests.hcl_reader import HclReader, past_the_limit
 from tfrewrite.kubernetes.manifests.text import ManifestText
 from tfrewrite.kubernetes.removed_apis import VERSIONS
-from tfrewrite.terraform.expressions.following import Leaf, follow, resolve
-from tfrewrite.terraform.expressions.references import Reference
-from tfrewrite.terraform.expressions.variables import possible_leaves
+from tfrewrite.terraform.references import Reference
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.conversion import NotKnownError
+from tfrewrite.terraform.values.every_use import evaluate, possible_texts
+from tfrewrite.terraform.values.following import resolve
+from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.paths import matching, paths_of
 
 _CONTENT_OF = {"kubectl_file_documents": "content", "template_file": "template", "local_file": "content"}
 _PATTERN_OF = {"kubectl_path_documents": "pattern", "kubectl_filename_list": "pattern", "local_file": "filename"}
@@ -22,13 +24,15 @@ def search(start: Expression, reader: HclReader) -> list[ManifestValue]:
     """Objects and texts that have an apiVersion, files that cannot be read, and strings that are a removed version."""
     found, pending, seen = list[ManifestValue](), [start], set[object]()
     while pending:
-        for leaf in possible_leaves(pending.pop()):
-            if (key := (leaf.value, leaf.keys)) in seen:
+        values = evaluate(pending.pop(), all_branches=True)
+        found += past_the_limit(values)
+        for leaf in values:
+            if (key := (leaf.expression, leaf.keys)) in seen:
                 continue
             seen.add(key)
             try:
                 inside = list(_inside(leaf, reader))
-            except PathLimitError as limit:
+            except NotKnownError as limit:
                 inside = [Unreadable(str(limit))]
             for each in inside:
                 if isinstance(each, Expression):
@@ -44,10 +48,10 @@ def is_bare_version(member: ManifestValue) -> bool:
     return isinstance(member, ManifestText) and member.value.text.strip('"') in VERSIONS
 
 
-def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expression]:
-    value = leaf.value
+def _inside(leaf: Value, reader: HclReader) -> Iterator[ManifestValue | Expression]:
+    value = leaf.expression
     if reference := leaf.reference:
-        yield from _inputs_of(reference, leaf, reader)
+        yield from _inputs_of(reference, reader)
         return
     match value.node:
         case nodes.Object() as entries if not entries.attribute("apiVersion"):
@@ -59,7 +63,10 @@ def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expressio
             yield from reader.read(value)
         case nodes.Call(function="fileset", items=[directory, pattern]):
             patterns = [
-                os.path.join(top, glob) for top in paths_of(value.at(directory)) for glob in texts_of(value.at(pattern))
+                os.path.join(top, glob)
+                for top in _paths(value.at(directory))
+                for glob in possible_texts(value.at(pattern))
+                if glob
             ]
             yield from _files(patterns, value, None, reader)
         case nodes.Call(function="templatestring", items=[template, variables]):
@@ -68,13 +75,9 @@ def _inside(leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expressio
             yield from map(value.at, node.children())
 
 
-def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[ManifestValue | Expression]:
+def _inputs_of(reference: Reference, reader: HclReader) -> Iterator[ManifestValue | Expression]:
     kind, name = reference.address.kind, reference.address.type
-    if kind == "each":
-        yield from (each.value for each in instances(reference))
-    elif kind == "module":
-        yield from (each.value for each in follow(leaf, into_modules=True))
-    elif kind in ("data", "resource") and name in (*_CONTENT_OF, *_PATTERN_OF) and (block := reference.declaration):
+    if kind in ("data", "resource") and name in (*_CONTENT_OF, *_PATTERN_OF) and (block := reference.declaration):
         if name == "template_file" and (template := block.value("template")):
             yield from _as_template(template, block.value("vars"), reader)
         elif content := block.value(_CONTENT_OF.get(name, "")):
@@ -82,19 +85,23 @@ def _inputs_of(reference: Reference, leaf: Leaf, reader: HclReader) -> Iterator[
         elif pattern := block.value(_PATTERN_OF.get(name, "")):
             switch = block.value("disable_template")
             is_template = name != "local_file" and not (switch and resolve(switch).literal)
-            yield from _files(paths_of(pattern), pattern, block.value("vars"), reader, is_template)
+            yield from _files(_paths(pattern), pattern, block.value("vars"), reader, is_template)
 
 
 def _as_template(
     template: Expression, variables: Expression | None, reader: HclReader
 ) -> Iterator[ManifestValue | Expression]:
     """A file that `file()` reads for a template has placeholders, as one that `templatefile()` reads has."""
-    for leaf in possible_leaves(template):
-        match leaf.value.node:
-            case nodes.Call(function="file", items=[path]) if paths := paths_of(leaf.value.at(path)):
-                yield from reader.files(paths, leaf.value, variables, is_template=True)
+    for leaf in evaluate(template, all_branches=True):
+        match leaf.expression.node:
+            case nodes.Call(function="file", items=[path]) if paths := _paths(leaf.expression.at(path)):
+                yield from reader.files(paths, leaf.expression, variables, is_template=True)
             case _:
-                yield leaf.value
+                yield leaf.expression
+
+
+def _paths(expression: Expression) -> list[str]:
+    return paths_of(evaluate(expression, all_branches=True), expression.module)
 
 
 def _files(

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.expressions.references import addresses_in
-from tfrewrite.terraform.expressions.variables import behind
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.terragrunt.paths import evaluate_path
 from tfrewrite.terraform.terragrunt.units import Unit
+from tfrewrite.terraform.values.dependencies import computed_from
 from tfrewrite.terraform.workspace import Workspace
 
 # Text is searched, because what Terragrunt fills into a template is masked in the template's tree.
@@ -24,7 +24,7 @@ _ALL_OUTPUTS = re.compile(r'\bdependency\.([\w-]+)\.outputs\b(?![.\[]|, *")')
 def dependency_outputs_behind(value: Expression) -> list[Expression]:
     """The value of each such output, where the other unit's module can be read."""
     outputs = list[Expression]()
-    for part in behind(value):
+    for part in computed_from(value):
         if part.module.terragrunt:
             unit = part.module.terragrunt.unit
             for dependency, name in _outputs_read(part, unit):

@@ -14,10 +14,8 @@ from tfrewrite.hcl.nodes import Container, Node
 from tfrewrite.hcl.parser import parse
 from tfrewrite.terraform.files import CONFIGURATION
 from tfrewrite.terraform.module_sources import UNKNOWN
-from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.source import FILLED_IN, Origin, Source
 from tfrewrite.terraform.terragrunt.paths import evaluate_path
-
-TERRAGRUNT_PART = "\ua66e"
 
 _ALONE_ON_A_LINE = re.compile(r"\n[ \t]*\$\{")
 
@@ -102,7 +100,7 @@ def _read(host: Source, target: str, contents: Node) -> Source | None:
         if isinstance(part, nodes.Text):
             pieces.append(unescape_sequences(host.text[part.start : part.end]))
         elif isinstance(part, nodes.Interpolation):
-            pieces.append(TERRAGRUNT_PART * (part.end - part.start))
+            pieces.append(FILLED_IN * (part.end - part.start))
         else:
             return None
     masked = "".join(pieces) + host.text[end:]

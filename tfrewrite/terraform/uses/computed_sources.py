@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from tfrewrite.terraform.expressions.strings import possible_strings
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.index import directory_pattern
+from tfrewrite.terraform.values.following import possible_sources
 from tfrewrite.terraform.workspace import Workspace
 
 _PUBLIC_LIBRARIES = ("terraform-aws-modules/", "terraform-google-modules/")
@@ -71,7 +71,7 @@ def _index_view(view: Module, unit: Unit | None) -> None:
         if unit is None and (known := view.workspace.source_of(call)) and tree.may_name(directory, known):
             tree.note_calls(directory, [known])
             continue
-        for text in possible_strings(source):
+        for text in possible_sources(source):
             if pattern := directory_pattern(text, directory, tree.repository_of(directory)):
                 tree.possible_uses.add(
                     PossibleCall(directory, "", call.labels[0], unit), pattern, tree.top_of(directory)

@@ -1,7 +1,7 @@
 """Folders that look like a root, and are only a part of one."""
 
-from tfrewrite.terraform.expressions.references import addresses_in
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.uses.model import UseKind, is_copied, known_uses
 
 _DECLARED = ("local", "variable", "data", "ephemeral", "module")

@@ -85,7 +85,9 @@ def _reference(value: Expression, further: tuple[Key, ...]) -> Reference | None:
     keys = keys_of(value, node.steps[used:]) + further
     if address.kind not in (*OBJECTS, "module") or not keys:
         return Reference(address, None, keys, value)
-    keys = _without_splats(keys)
+    # `[*]` takes in an index that follows it, and `.*` does not.
+    if further or not any(step.key is None and value.source.text[step.start] == "[" for step in node.steps):
+        keys = _without_splats(keys)
     if keys[0].is_attribute and not (len(keys) > 1 and value.module.has_for_each(address)):
         return Reference(address, None, keys, value)
     return Reference(address, keys[0], keys[1:], value)

@@ -4,9 +4,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.equality import same_value
-from tfrewrite.terraform.expressions.following import Leaf, follow, live, resolve
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.equality import same_value
+from tfrewrite.terraform.values.following import follow, non_blank, resolve
+from tfrewrite.terraform.values.model import Value
 
 _MAX_DEPTH = 8
 _WHEN_FILLED = {"==": False, "!=": True}
@@ -23,7 +24,7 @@ class Condition(NamedTuple):
         return self.outcome is not None and _outcome(self.test, value, 0) is self.outcome
 
 
-def branches_taken(leaf: Leaf) -> list[Condition]:
+def branches_taken(leaf: Value) -> list[Condition]:
     return [
         Condition(outer.at(outer.node.items[0]), inner.node is outer.node.items[1])
         for outer, inner in pairwise(leaf.sites)
@@ -31,19 +32,19 @@ def branches_taken(leaf: Leaf) -> list[Condition]:
     ]
 
 
-def conditions_of(leaf: Leaf, start: Expression) -> list[Condition]:
+def conditions_of(leaf: Value, start: Expression) -> list[Condition]:
     """For a leaf that is only one of the results of `start`."""
     found = branches_taken(leaf)
-    is_all = found and not leaf._replace(wrappers=leaf.wrappers - {"?"}).is_conditional
+    is_all = found and not leaf._replace(functions=leaf.functions - {"?"}).is_conditional
     return found if is_all else [*found, Condition(start)]
 
 
 def _outcome(test: Expression, filled: Expression, depth: int) -> bool | None:
     leaf = resolve(test)
-    node = leaf.value.node
+    node = leaf.expression.node
     if leaf.keys or depth > _MAX_DEPTH or not isinstance(node, nodes.Operation):
         return None
-    operands = [leaf.value.at(item) for item in node.items]
+    operands = [leaf.expression.at(item) for item in node.items]
     if node.operator not in ("!", "&&", "||"):
         return _comparison(node.operator, operands, filled)
     outcomes = [_outcome(operand, filled, depth + 1) for operand in operands]
@@ -57,14 +58,14 @@ def _comparison(operator: str, operands: list[Expression], filled: Expression) -
     for one, other in (operands, operands[::-1]) if operator in _WHEN_FILLED else ():
         if resolve(other).is_blank and _is(one, filled):
             return _WHEN_FILLED[operator]
-    match [resolve(operand).value.node for operand in operands]:
+    match [resolve(operand).expression.node for operand in operands]:
         case [nodes.Call(function="length", items=[counted]), nodes.Literal(value=0.0)]:
-            return _WHEN_COUNTED.get(operator) if _is(resolve(operands[0]).value.at(counted), filled) else None
+            return _WHEN_COUNTED.get(operator) if _is(resolve(operands[0]).expression.at(counted), filled) else None
     return None
 
 
 def _is(operand: Expression, filled: Expression) -> bool:
     """The value itself, perhaps in a `try` that falls back on a blank."""
-    leaves = live(follow(operand))
-    is_tried = len(leaves) == 1 and leaves[0].wrappers == {"try"} and not leaves[0].keys
-    return same_value(operand, filled) or (is_tried and same_value(leaves[0].value, filled))
+    leaves = non_blank(follow(operand))
+    is_tried = len(leaves) == 1 and leaves[0].functions == {"try"} and not leaves[0].keys
+    return same_value(operand, filled) or (is_tried and same_value(leaves[0].expression, filled))

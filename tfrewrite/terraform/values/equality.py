@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.following import Leaf, resolve
-from tfrewrite.terraform.expressions.references import Key, Reference
+from tfrewrite.terraform.references import Key, Reference
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.following import resolve
+from tfrewrite.terraform.values.model import Value
 
 Alias = Callable[[Reference], Expression | None]
 """Gives an expression that a reference is known to equal."""
@@ -35,7 +36,7 @@ class _Fingerprints:
             # Until it is worked out it equals only itself, which also ends a cycle.
             self._known[value] = f"#{len(self._known)}"
             leaf = resolve(value, into_modules=True)
-            if depth < _MAX_DEPTH and not leaf.stuck:
+            if depth < _MAX_DEPTH and not leaf.is_cut_off:
                 text = self._of_leaf(leaf, depth + 1)
                 self._known[value] = text if len(text) < _LONG_SPELLING else self._short(text)
         return self._known[value]
@@ -43,8 +44,8 @@ class _Fingerprints:
     def _short(self, text: str) -> str:
         return self._long.setdefault(text, f"@{len(self._long)}")
 
-    def _of_leaf(self, leaf: Leaf, depth: int) -> str:
-        value, node = leaf.value, leaf.value.node
+    def _of_leaf(self, leaf: Value, depth: int) -> str:
+        value, node = leaf.expression, leaf.expression.node
         if reference := leaf.reference:
             if equal := self._alias(reference):
                 return self.of(equal, depth)

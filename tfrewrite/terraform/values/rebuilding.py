@@ -3,12 +3,13 @@
 from itertools import pairwise
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.expressions.following import Leaf, follow, live
 from tfrewrite.terraform.sections import Change, Expression
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.following import follow, non_blank
+from tfrewrite.terraform.values.model import Value
 
 
-def rebuild(leaf: Leaf, code: str, target: Source, *, never_null: bool = False, undecoded: bool = False) -> str | None:
+def rebuild(leaf: Value, code: str, target: Source, *, never_null: bool = False, undecoded: bool = False) -> str | None:
     """The whole expression that `leaf` was followed from, on one line, or None if it has no such form.
 
     With `never_null`, a null branch becomes "". With `undecoded`, a `base64decode` on the way is dropped.
@@ -29,7 +30,7 @@ def rebuild(leaf: Leaf, code: str, target: Source, *, never_null: bool = False, 
     return code
 
 
-def replace_leaf(leaf: Leaf, code: str, *, undecoded: bool = False) -> list[Change] | None:
+def replace_value(leaf: Value, code: str, *, undecoded: bool = False) -> list[Change] | None:
     """Edit the attribute that `leaf` was followed from, and no local: as little of it as will do."""
     start = leaf.sites[0]
     here = [site for site in leaf.sites if start.holds(site)]
@@ -53,7 +54,7 @@ def _parts(outer: Expression, inner: Expression, code: str, target: Source, neve
         is_test = isinstance(outer.node, nodes.Conditional) and not parts
         if child is inner.node:
             parts.append(code)
-        elif never_null and not is_test and not live(follow(outer.at(child))):
+        elif never_null and not is_test and not non_blank(follow(outer.at(child))):
             parts.append('""')
         else:
             parts.append(outer.at(child).code_for(target))

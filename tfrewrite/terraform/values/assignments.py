@@ -1,0 +1,141 @@
+"""What a module's uses give its variables: callers, .tfvars files, Terragrunt inputs and tests."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from enum import Enum, auto
+from pathlib import Path
+from typing import NamedTuple
+
+from tfrewrite.hcl import nodes
+from tfrewrite.terraform.files import ATMOS, TESTS, VARIABLES, InputError, text_to_search
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Reference
+from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.terragrunt.inputs import inputs_named
+from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
+from tfrewrite.terraform.workspace import Workspace
+
+_YAML_KEY = re.compile(r"""(?<![\w-])([\w-]++)["']?:(?!\S)""")
+
+
+class _Sign(Enum):
+    OMITS_IT = auto()
+    READS_TFVARS = auto()
+    CANNOT_BE_READ = auto()
+
+
+class Assigned(NamedTuple):
+    expressions: list[Expression]
+    distant: list[Expression]
+    """From .tfvars files in other folders. `-var-file` can give any of them to any root."""
+    is_omitted: bool
+    """Whether some use may leave it unset."""
+    is_unread: bool
+    """Whether some use may pass a value that cannot be read."""
+
+
+def default_of(reference: Reference) -> Expression | None:
+    declaration = reference.declaration if reference.address.kind == "variable" else None
+    return declaration.value("default") if declaration else None
+
+
+def assignments(reference: Reference) -> list[Expression]:
+    if reference.address.kind != "variable":
+        return []
+    assigned = assigned_to(reference.value.module, reference.address.name)
+    return assigned.expressions + assigned.distant
+
+
+def assigned_to(module: Module, name: str) -> Assigned:
+    return module.remember((Assigned, name), lambda: _assigned_to(module, name))
+
+
+def _assigned_to(module: Module, name: str) -> Assigned:
+    answers = ask_uses(module, _input_of_use, name)
+    passed = [value for value in answers.values() if value]
+    # These files have no locals of the module's, so they get an empty scope.
+    outside = module.remember("empty scope", lambda: Module(module.workspace, module.directory, []))
+    own = [Expression(it.value, file, outside) for file in module.side_files(VARIABLES) if (it := file.attribute(name))]
+    tested = [Expression(node, file, outside) for file in module.side_files(TESTS) for node in _in_test(file, name)]
+    is_a_root = _Sign.READS_TFVARS in answers
+    paths = {file.path for file in module.side_files(VARIABLES)} | module.workspace.left_out
+    distant = [it for it in _in_repository(module, name) if it.source.path not in paths] if is_a_root else []
+    is_omitted = _Sign.OMITS_IT in answers or (is_a_root and not own)
+    return Assigned([*passed, *own, *tested], distant, is_omitted, _Sign.CANNOT_BE_READ in answers)
+
+
+def _in_test(file: Source, name: str) -> Iterator[nodes.Node]:
+    for header in file.headers_with(name):
+        for node in file.item(header).walk():
+            if isinstance(node, nodes.Block) and node.type == "variables" and (given := node.body.attribute(name)):
+                yield given.value
+
+
+def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
+    if use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE, UseKind.COPY):
+        yield _Sign.CANNOT_BE_READ, None
+    elif use.call:
+        value = use.call.value(name)
+        yield (_key_of(value, use), value) if value else (_Sign.OMITS_IT, None)
+    elif use.module and use.module.terragrunt:
+        given, is_all = inputs_named(use.module.terragrunt.unit, name)
+        for file, node in given:
+            scope = Module(use.module.workspace, use.module.directory, [file], terragrunt=use.module.terragrunt)
+            value = Expression(node, file, scope)
+            yield _key_of(value, use), value
+        if not is_all:
+            yield _Sign.CANNOT_BE_READ, None
+        if not given or not is_all:
+            yield _Sign.READS_TFVARS, None
+    else:
+        yield _Sign.READS_TFVARS, None
+        if use.module and _is_set_by_atmos(use.module, name):
+            yield _Sign.CANNOT_BE_READ, None
+
+
+def _key_of(value: Expression, use: Use) -> Hashable:
+    # A thousand possible uses mostly pass a few different things.
+    return value if use.is_certain else value.text
+
+
+def _in_repository(module: Module, name: str) -> list[Expression]:
+    workspace = module.workspace.on_disk
+    top = workspace.tree.top_of(module.directory)
+
+    def find() -> list[Expression]:
+        found, outside = [], Module(workspace, top, [])
+        for file in workspace.remember((VARIABLES, top), lambda: _files_by_name(workspace, top)).get(name, ()):
+            with suppress(InputError):
+                found += [Expression(it.value, file, outside) for it in [file.attribute(name)] if it]
+        # A thousand environments mostly set a few different values.
+        return list({value.text: value for value in reversed(found)}.values())
+
+    return workspace.remember((VARIABLES, top, name), find)
+
+
+def _is_set_by_atmos(module: Module, name: str) -> bool:
+    """Whether an Atmos stack may give a root's variable a value. The stacks are only searched for its name."""
+    workspace = module.workspace.on_disk
+    top = workspace.tree.top_of(module.directory)
+
+    def keys() -> set[str]:
+        has_atmos = any(workspace.tree.listing(folder).named(ATMOS) for folder in workspace.tree.walk(top))
+        stacks = Path(top).rglob("*.y*ml*") if has_atmos else ()
+        return {key for path in stacks for key in _YAML_KEY.findall(text_to_search(str(path)))}
+
+    return name in workspace.remember((ATMOS, top), keys)
+
+
+def _files_by_name(workspace: Workspace, top: str) -> dict[str, list[Source]]:
+    found = defaultdict(list)
+    for directory in workspace.tree.walk(top):
+        for name in workspace.tree.listing(directory).named(VARIABLES):
+            with suppress(InputError):
+                file = workspace.source(os.path.join(directory, name), name)
+                for header in file.headers:
+                    found[header.words[0]].append(file)
+    return found
