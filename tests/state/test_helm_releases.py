@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.state.documents import SECRET, Upgrade, captured, entry, instances, setting
+from tfrewrite.known_upgrades import PLAN_CHECKS
 from tfrewrite.kubernetes.helm.state.migration import migrate_releases
 from tfrewrite.report.plan_review import FORMATS
 from tfrewrite.report.state_migration import render_migration, render_refusal
-from tfrewrite.rules.upgrades import PLAN_CHECKS
 from tfrewrite.terraform.state.plans import read_plan
 from tfrewrite.terraform.state.states import read_state
 from tfrewrite.upgrade.plan_review import review_plan

@@ -6,8 +6,8 @@ import pytest
 
 from tests.state.documents import instances, state_of
 from tfrewrite.engine.committed import is_committed
+from tfrewrite.known_upgrades import migrate
 from tfrewrite.report.state_migration import render_refusal
-from tfrewrite.rules.upgrades import migrate
 from tfrewrite.terraform.state.files import StateError
 from tfrewrite.terraform.state.states import read_state
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.state.documents import SECRET, Upgrade
+from tfrewrite.known_upgrades import PLAN_CHECKS
 from tfrewrite.report.plan_review import as_markdown, as_text
-from tfrewrite.rules.upgrades import PLAN_CHECKS
 from tfrewrite.terraform.state.plans import read_plan
 from tfrewrite.upgrade.plan_review import review_plan
 

@@ -21,8 +21,8 @@ def verify(plan_file: str, output_format: str) -> None:
     PLAN.json is the output of `terraform show -json PLAN`. Exits 0 if the plan has no change or only harmless ones,
     and 1 if it has others, failed or is partial.
     """
+    from tfrewrite.known_upgrades import PLAN_CHECKS
     from tfrewrite.report.plan_review import FORMATS
-    from tfrewrite.rules.upgrades import PLAN_CHECKS
     from tfrewrite.terraform.state.plans import read_plan
     from tfrewrite.upgrade.plan_review import review_plan
 
@@ -44,8 +44,8 @@ def migrate_state(state_file: str, plan_file: str | None, out: str) -> None:
     Exits 1, and writes nothing, if that could hide a change.
     """
     from tfrewrite.engine.committed import is_committed
+    from tfrewrite.known_upgrades import migrate
     from tfrewrite.report.state_migration import render_migration, render_refusal
-    from tfrewrite.rules.upgrades import migrate
     from tfrewrite.terraform.state.files import write_document
     from tfrewrite.terraform.state.plans import read_plan
     from tfrewrite.terraform.state.states import read_state

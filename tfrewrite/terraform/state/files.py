@@ -2,7 +2,6 @@
 
 import json
 import os
-import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
@@ -89,7 +88,7 @@ def _why_not_json(data: bytes) -> str:
 def write_document(path: str, document: Json) -> None:
     """Writes a new file that only its owner can read. Raises StateError, and then leaves no file."""
     # The encoder cannot write a number from its text, so each goes in as a marked string.
-    mark = uuid.uuid4().hex
+    mark = os.urandom(16).hex()
     text = json.dumps(document, indent=2, default=lambda number: f"{mark}{number.text}{mark}")
     data = text.replace(f'"{mark}', "").replace(f'{mark}"', "").encode()
     is_created = False

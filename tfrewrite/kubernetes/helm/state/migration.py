@@ -33,7 +33,7 @@ def migrate_releases(state: State, plan: Plan) -> Migration:
         if problem := _why_not_comparable(change, instance, plan):
             migration.refusals.append((change.address, problem))
         elif instance:
-            _migrate(instance, PlannedRelease(change, plan), migration)
+            _migrate(instance, PlannedRelease(change, plan, instance.schema_version < SCHEMA_OF_HELM_3), migration)
     gone = "The plan did not find it in the cluster. If it is gone, run `terraform state rm` on it, and start again."
     migration.refusals += [(instance.address, gone) for instance in stored.values()]
     others = [it for it in plan.changes if it.address.kind == "resource" and not is_release(it.address, it.provider)]

@@ -50,15 +50,16 @@ def is_release(address: Address, provider: str) -> bool:
 class PlannedRelease:
     """A release that helm 3 plans to update, or to leave alone."""
 
-    def __init__(self, change: Change, plan: Plan) -> None:
+    def __init__(self, change: Change, plan: Plan, is_stored_by_helm_2: bool = False) -> None:
         self.change, self.before, self.after = change, change.before, change.after
         drift = plan.drift.get(change.stored_as)
         self.stored: Json = drift.before if drift else change.before
         """As the state has it, after the provider's upgrade and before the refresh."""
         self._arguments = plan.arguments.get(change.address.without_keys(), frozenset())
+        # A plan does not say which provider wrote the state, but the state upgrade leaves values that show it.
         has_placeholder = self.stored.get("resources") == {} or self.stored.get("upgrade_install") is None
         has_placeholder |= (self.stored.get("postrender") or {}).get("binary_path") == ""
-        self.is_from_helm_2: bool = self.stored.get("set_wo_revision") == 1 and has_placeholder
+        self.is_from_helm_2: bool = is_stored_by_helm_2 or (self.stored.get("set_wo_revision") == 1 and has_placeholder)
         self._is_unrefreshed = self.is_from_helm_2 and drift is None and self.stored.get("resources") == {}
 
     @property
