@@ -47,6 +47,7 @@ class Deployment:
             "TF_VAR_run": prefix,
             "TG_TF_PATH": str(program("terraform")),
             "TG_LOG_LEVEL": "error",
+            "TG_NO_AUTO_INIT": "true",
             "TG_TF_FORWARD_STDOUT": "true",
         }
 
