@@ -20,7 +20,7 @@ def read_states(given: Sequence[str], workspace: Workspace, asked: Iterable[str]
             name, _, path = ("", "", option) if "=" not in option or os.path.exists(option) else option.partition("=")
             directory = os.path.realpath(os.path.join(base, name)) if name else _only_root(workspace, asked, base)
             name = "this folder" if directory == base else os.path.relpath(directory, base)
-            state = read_state(path)
+            state = read_state(os.path.normpath(os.path.join(os.path.relpath(base), path)))
             root = root_in(workspace, directory, state)
             if root is None:
                 raise StateError(f"--state {option}: {name} is not a root module or a Terragrunt unit of these paths")

@@ -14,6 +14,7 @@ from tfrewrite.kubernetes.helm.schema import (
     block_type,
     helm_blocks,
 )
+from tfrewrite.kubernetes.helm.state.installed import is_installed_as_written
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
@@ -36,7 +37,7 @@ def risks_of_version_reads(module: Module) -> Iterator[tuple[Expression, Risk]]:
     for read in release_reads(module, ("version",)):
         reference = as_reference(read.value)
         release = reference.declaration if reference and reference.address.is_a(*RELEASE) else None
-        if release and keeps_its_spelling(release):
+        if release and (keeps_its_spelling(release) or is_installed_as_written(release)):
             continue
         if triggers_replacement(read.value):
             yield read.value, reasons.VERSION_PREFIX.at("it is in `replace_triggered_by`")

@@ -7,26 +7,26 @@ UNPINNED_CHART = Reason(
     "helm-unpinned-chart",
     "unsafe",
     "The release has no chart `version`, so the first apply on helm 3 installs the newest chart.",
-    "Set `version` to the one that `helm list` shows, or add `version` to `ignore_changes`.",
+    "Pass each state with `--state` to have it pinned, or set `version` to the one that `helm list` shows.",
 )
 CHART_VERSION = Reason(
     "helm-chart-version",
     "unsafe",
     "helm 3 refuses to plan unless `version` is exactly the chart's version, and the files do not show that it is.",
-    "Set `version` to the one that `helm list` shows; for a local chart, remove it.",
+    "Pass each state with `--state` to have it pinned, or set `version` to the one that `helm list` shows.",
 )
 DEPENDENT = Reason(
     "helm-dependent",
     "unsafe",
     "The first plan on helm 3 updates every release. What is computed from one is unknown in that plan, so a resource "
     "that reads it may be destroyed and created again.",
-    "Read the release's own `name` or `namespace`, or apply the releases first, with `-target`.",
+    "Pass `--allow state-migration` and run `tfrewrite migrate-state`, or read the release's `name` or `namespace`.",
 )
 SET_ORDER = Reason(
     "helm-set-order",
     "unsafe",
     "Two entries may set the same value. helm 2 applies them in the order of their hashes, and helm 3 as written.",
-    "See which one won with `helm get values`, and keep only that one.",
+    "`--state` shows whether they do. If so, see which one won with `helm get values`, and keep only that one.",
 )
 BLANK_ELEMENT = Reason(
     "helm-blank-element",
@@ -144,6 +144,7 @@ NOT_CONVERTIBLE = Reason(
     "Correct it by hand, and run tfrewrite again.",
 )
 
+OF_THE_VERSION = (UNPINNED_CHART, CHART_VERSION)
 OF_THE_UPGRADE = (
     *(UNPINNED_CHART, CHART_VERSION, DEPENDENT, SET_ORDER, BLANK_ELEMENT, NULL_VALUE, UNKNOWN_KEY, KEYRING),
     *(UNKNOWN_AT_PLAN, RELEASE_REFERENCE, REMOTE_MODULE, UNRESOLVED_USE, OPEN_VERSION),

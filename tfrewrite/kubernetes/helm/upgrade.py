@@ -22,6 +22,8 @@ from tfrewrite.kubernetes.helm.schema import (
     helm_blocks,
     old_parts,
 )
+from tfrewrite.kubernetes.helm.state import installed
+from tfrewrite.kubernetes.helm.state.pinning import pin_of
 from tfrewrite.kubernetes.helm.unit import (
     HelmUnit,
     has_old_syntax,
@@ -41,9 +43,11 @@ from tfrewrite.terraform.sections import Expression, Layer, Section, changes
 from tfrewrite.terraform.source import Origin
 
 WHAT_FOLLOWS = (
-    "Next, run `terraform init -upgrade` and `terraform plan`. The first plan on helm 3 updates every release in "
-    "place, and applying it is a real Helm upgrade: a new revision, with its hooks. State that helm 2.8 or older "
-    "last wrote needs `terraform apply -refresh-only` on 2.17 first."
+    "Next, in each root: `terraform state pull > old.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan` "
+    "and `terraform show -json tfplan > plan.json`. That plan updates every release, and applying it is a real Helm "
+    "upgrade, with its hooks. For an empty plan, run `tfrewrite migrate-state old.tfstate --plan plan.json --out "
+    "new.tfstate` and push the result; you must, if you allowed `state-migration`. Otherwise check it with `tfrewrite "
+    "verify plan.json`. State that helm 2.8 or older last wrote needs `terraform apply -refresh-only` on 2.17 first."
 )
 
 _HOLDS_BACK = "this holds back the move to helm 3"
@@ -77,6 +81,8 @@ class _ModulePlan:
         self._hold_back(other_modules.risks_of_calls(self._module, self._unit.directories))
         if anchor := self._anchor():
             self._hold_back((anchor, risk) for risk in self._risks_of_the_module())
+        for plan in self._blocks.values():
+            plan.risks = list(installed.unsettled(plan.block, plan.risks))
         return [self._finding(plan) for plan in self._blocks.values() if plan.edits or plan.risks]
 
     def _gains_upgrade_install(self) -> bool:
@@ -125,7 +131,7 @@ class _ModulePlan:
         if helm_versions(self._module).within("< 2"):
             yield reasons.TOO_OLD.at("helm is below 2")
         elif self._module.addresses(*RELEASE) and any(it.within("< 2.9") for it in helm_versions_by_use(self._module)):
-            yield reasons.OLD_STATE.at()
+            yield from [reasons.OLD_STATE.at()] if installed.lacks_a_state(self._module) else []
         if required_versions(self._module).within("< 1"):
             yield reasons.TOO_OLD.at("`required_version` is below 1.0")
 
@@ -188,7 +194,13 @@ class _ModulePlan:
         edits = release_reads.edits_to_ignore_changes(block)
         self._edit(block.whole, edits, "`ignore_changes` indexes what is an object on helm 3", "Drop the index.")
         if merged.whole.node is block.whole.node:
-            plan.risks += block_rewrite.risks_of_release(merged)
+            risks = [*block_rewrite.risks_of_release(merged), *installed.risks_of_the_state(merged)]
+            if any(it.reason in reasons.OF_THE_VERSION for it in installed.unsettled(merged, risks)) and (
+                pin := pin_of(merged)
+            ):
+                self._edit(pin.place, pin.edits, "the chart is not pinned to what is installed", "Pin it.")
+                risks = [it for it in risks if it.reason not in reasons.OF_THE_VERSION]
+            plan.risks += risks
 
     def _plan_json(self, plan: _BlockPlan, block: Section) -> None:
         """Its entries are not searched for what changes their meaning, so any of them needs a person."""

@@ -26,6 +26,9 @@ class Instance:
     resource: dict[str, Json] = field(repr=False)
     """The entry in `resources` that holds it."""
 
+    def is_sensitive(self, attribute: str) -> bool:
+        return any(path[0]["value"] == attribute for path in self.record.get("sensitive_attributes") or () if path)
+
 
 @dataclass(eq=False)
 class State:

@@ -36,7 +36,7 @@ _REAL_CHANGES = {
     "status": ("The release is not deployed.", "Repair it or roll it back with Helm, and plan again."),
     "version": (
         "Another version of the chart would be installed.",
-        "Set `version` to the installed one, as `fix --select helm-upgrade --state FILE` does for a chart with none.",
+        "Set `version` to the one that `helm list` shows, and plan again.",
     ),
     "manifest": ("The manifest experiment plans other objects.", "Plan without `experiments`."),
     "resources": ("The manifest experiment plans other objects.", "Plan without `experiments`."),

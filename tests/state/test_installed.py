@@ -1,0 +1,163 @@
+"""`helm-upgrade` with `--state`."""
+
+import json
+
+import pytest
+
+import tfrewrite
+from tests.state.documents import SECRET, setting, state_of
+
+RELEASE = """\
+resource "helm_release" "a" {
+  name       = "a"
+  repository = "https://charts.example.test"
+  chart      = "demo"
+%s}
+"""
+A = "helm_release.a"
+
+
+def installed(address=A, lineage="one", record=None, **attributes):
+    attributes = {"chart": "demo", "version": "1.2.3", "metadata": [{"values": "{}"}], **attributes}
+    return state_of(address, lineage=lineage, records={address: {"attributes": attributes, **(record or {})}})
+
+
+def upgrade(project, files, state=("old.tfstate",), **options):
+    """The reasons that hold it back."""
+    project.write({"old.tfstate": installed(), **files})
+    report = project.fix(select=("helm-upgrade",), state=state, **options)
+    assert report.findings and SECRET not in repr(report)
+    return {reason for finding in report.findings if not finding.applied for reason in finding.reasons}
+
+
+@pytest.mark.parametrize(
+    ("argument", "declared", "pinned"),
+    [
+        ("", "", '  chart      = "demo"\n  version    = "1.2.3"\n}'),
+        ('  version    = "~> 1.0" # why\n', "", '  version    = "1.2.3" # why\n'),
+        ("  version    = null\n", "", '  version    = "1.2.3"\n'),
+        ("  version    = var.v\n", 'variable "v" {\n  default = null\n}\n', 'version    = coalesce(var.v, "1.2.3")\n'),
+        ("  version    = var.v\n", 'variable "v" {\n  default = "1.x"\n}\n', '  default = "1.2.3"\n'),
+        (
+            "  version    = local.v.a\n",
+            'locals {\n  v = { a = "^1", b = "^1" }\n  w = local.v.b\n}\n',
+            '{ a = "1.2.3", b = "^1" }',
+        ),
+    ],
+)
+def test_a_chart_is_pinned_to_what_is_installed(project, argument, declared, pinned):
+    assert upgrade(project, {"main.tf": RELEASE % argument + declared}) == set()
+    assert pinned in project.read()
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("above", "below"),
+    [
+        ('  keyring = ""\n', ""),
+        ("", '  postrender {\n    binary_path = "./p"\n  }\n'),
+        ("", '  # why\n  set {\n    name  = "a"\n    value = 1\n  }\n'),
+        ('  set {\n    name  = "a"\n    value = 1\n  }\n', '\n  set {\n    name  = "b"\n    value = 1\n  }\n'),
+    ],
+)
+def test_the_pin_goes_beside_any_other_edit(project, above, below, newline):
+    text = f'resource "helm_release" "a" {{\n{above}  name  = "a"\n  chart = "oci://r.test/demo" # which\n{below}}}\n'
+
+    assert upgrade(project, {"main.tf": text.replace("\n", newline).encode()}) == set()
+    assert f'# which{newline}  version = "1.2.3"{newline}' in project.read()
+
+
+@pytest.mark.parametrize(
+    ("argument", "declared"),
+    [
+        ("  version = var.v\n", 'variable "v" {}\n'),
+        ("  version = local.v\n", 'locals {\n  v = "^1"\n  w = local.v\n}\n'),
+    ],
+)
+def test_a_version_that_one_edit_cannot_set_is_held_back(project, argument, declared):
+    assert upgrade(project, {"main.tf": RELEASE % argument + declared}) == {"helm-chart-version"}
+    assert "the state has 1.2.3" in project.cli("check", "--select", "helm-upgrade", "--state", "old.tfstate").stdout
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        installed(version=f'1.2.3" ${{file("{SECRET}")}}'),
+        installed(
+            version=f"1.2.3-{SECRET}", record={"sensitive_attributes": [[{"type": "get_attr", "value": "version"}]]}
+        ),
+    ],
+)
+def test_only_a_plain_version_leaves_the_state(project, state):
+    assert upgrade(project, {"main.tf": RELEASE % "", "old.tfstate": state}) == {"helm-unpinned-chart"}
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "address"),
+    [
+        ("main.tf", 'module "m" {\n  source = "../app"\n}\n', f'module.m["x"].{A}[0]'),
+        ("terragrunt.hcl", 'terraform {\n  source = "../app"\n}\n', A),
+    ],
+)
+def test_shared_code_is_pinned_only_if_every_use_has_a_state_and_they_agree(project, file, text, address):
+    files = {"app/main.tf": RELEASE % "", f"dev/{file}": text, f"prod/{file}": text, "dev.json": installed(address)}
+    both = ("dev=dev.json", "prod=prod.json")
+
+    assert upgrade(project, files, both[:1]) == {"helm-unpinned-chart"}
+    assert upgrade(project, {"prod.json": installed(address, "two", version="1.0.0")}, both) == {"helm-unpinned-chart"}
+    assert upgrade(project, {"prod.json": installed(address, "two")}, both) == set()
+    assert 'version    = "1.2.3"' in project.read("app/main.tf")
+
+
+def test_a_release_that_is_installed_nowhere_needs_no_pin(project):
+    files = {"main.tf": RELEASE % "  count = 0\n" + 'resource "a_b" "c" {}\n', "old.tfstate": state_of("a_b.c")}
+
+    assert upgrade(project, files) == set()
+    assert "1.2.3" not in project.read()
+
+
+def test_a_state_of_helm_2_8_is_refused_whatever_is_allowed(project):
+    files = {"main.tf": RELEASE % "", "old.tfstate": installed(record={"schema_version": 0})}
+
+    assert upgrade(project, files, unsafe_fixes=True) == {"helm-old-state"}
+
+
+def entry(name, value):
+    return f"  set {{\n    name  = {name}\n    value = {value}\n  }}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "reason", "harmless", "harmful"),
+    [
+        (
+            entry("var.x", '"1"') + entry('"a"', '"2"'),
+            "helm-set-order",
+            {"set": [setting("a", "2"), setting("b", SECRET)]},
+            {"set": [setting("a", "2"), setting("a", SECRET)]},
+        ),
+        (
+            entry('"a[0].b"', 'var.x == "" ? "" : "c"'),
+            "helm-blank-element",
+            {"set": [setting("a[0].b", "c")]},
+            {"set": [setting("a[0].b", "")]},
+        ),
+        (
+            '  values = [yamlencode({ a = { b = var.x == "" ? null : 1 } })]\n',
+            "helm-subchart-null",
+            {"metadata": [{"values": json.dumps({"a": {"b": 1}})}]},
+            {"metadata": [{"values": json.dumps({"a": {"b": None}})}]},
+        ),
+        ("  recreate_pods = var.x\n", "state-migration", {"recreate_pods": False}, {"recreate_pods": True}),
+    ],
+)
+def test_the_state_shows_whether_a_risk_is_real(project, code, reason, harmless, harmful):
+    main = RELEASE % code + 'variable "x" {}\n'
+
+    assert upgrade(project, {"main.tf": main, "old.tfstate": installed(**harmful)}) == {reason}
+    assert upgrade(project, {"old.tfstate": installed(**harmless)}) == set()
+
+
+def test_the_python_api_takes_a_state(project, monkeypatch):
+    monkeypatch.chdir(project.write({"main.tf": RELEASE % "", "old.tfstate": installed()}).root)
+
+    assert '+  version    = "1.2.3"' in tfrewrite.plan(select="helm-upgrade", state=project.root / "old.tfstate").patch
