@@ -15,8 +15,12 @@ from tfrewrite.terraform.terragrunt.units import is_a_terraform_file
 _COMMENT_LINE = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 
 
+def without_comment_lines(text: str) -> str:
+    return _COMMENT_LINE.sub("", text)
+
+
 def shows_fault(rule: Rule, text: str) -> bool:
-    return bool(rule.shows_in(_COMMENT_LINE.sub("", text)))
+    return bool(rule.shows_in(without_comment_lines(text)))
 
 
 def suspicion(rule: Rule, block: Section, place: Expression, risk: Risk) -> Finding:

@@ -3,12 +3,14 @@
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, has_new_syntax, helm_blocks
 from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm, stands_alone
-from tfrewrite.kubernetes.helm.unit import directories_with, has_old_syntax, helm_versions_by_use, unit_of
+from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax, has_old_syntax_anywhere, needs_upgrade
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.workspace import Workspace
+from tfrewrite.upgrade.unit import directories_with, unit_of
 
 
 def check(context: Context) -> list[Finding]:
@@ -18,9 +20,9 @@ def check(context: Context) -> list[Finding]:
 def _new_syntax_on_2(context: Context) -> list[Finding]:
     module = context.module
     blocks = list(filter(has_new_syntax, helm_blocks(module))) if may_have_new_syntax(module) else []
-    if not blocks or not any(versions.within("< 3") for versions in helm_versions_by_use(module)):
+    if not blocks or not any(versions.within("< 3") for versions in released_versions_by_use(module, HELM)):
         return []
-    if "helm-upgrade" in context.selected and (unit := unit_of(module)) and unit.needs_upgrade:
+    if "helm-upgrade" in context.selected and (unit := unit_of(HELM_UPGRADE, module)) and needs_upgrade(unit):
         return []
     message, remedy = "helm 2 takes blocks here, and refuses arguments", "Move to helm 3, or write blocks."
     return [Finding(block, block.whole, message, remedy, Fix.by_hand(reasons.NEEDS_3.at())) for block in blocks]
@@ -30,10 +32,10 @@ def _old_syntax_on_3(context: Context) -> list[Finding]:
     module = context.module
     if not may_involve_helm(module) or not may_be_broken_on_3(module.workspace, module.directory):
         return []
-    unit = unit_of(module, is_upgrading="helm-upgrade" in context.selected)
-    if unit is None or not unit.has_old_syntax or not unit.is_partly_on_3:
+    unit = unit_of(HELM_UPGRADE, module, is_upgrading="helm-upgrade" in context.selected)
+    if unit is None or not has_old_syntax_anywhere(unit) or not unit.is_partly_upgraded:
         return []
-    if unit.is_on_3:
+    if unit.is_upgraded:
         return upgrade_findings(module, unit)
     if "helm-upgrade" in context.selected or not has_old_syntax(module):
         return []
@@ -44,7 +46,7 @@ def _old_syntax_on_3(context: Context) -> list[Finding]:
 def modules_together(workspace: Workspace, directory: str) -> set[str]:
     if stands_alone(workspace, directory) or not may_be_broken_on_3(workspace, directory):
         return set()
-    return directories_with(workspace, directory, with_tests=False)
+    return directories_with(HELM_UPGRADE, workspace, directory, with_tests=False)
 
 
 RULE = Rule(

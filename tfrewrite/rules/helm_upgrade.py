@@ -1,19 +1,22 @@
 """A configuration moves from version 2 of the helm provider to version 3."""
 
+from functools import partial
+
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, seems_written_for_2
 from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3
-from tfrewrite.kubernetes.helm.unit import directories_with, unit_of
+from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax_anywhere, needs_upgrade
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.module import Module
+from tfrewrite.upgrade.unit import directories_with, unit_of
 
 
 def check(context: Context) -> list[Finding]:
     module = context.module
-    unit = unit_of(module)
-    if unit is None or not unit.needs_upgrade:
+    unit = unit_of(HELM_UPGRADE, module)
+    if unit is None or not needs_upgrade(unit):
         return []
     if "helm-syntax" in context.selected and _is_for_helm_syntax(module):
         return []
@@ -21,8 +24,8 @@ def check(context: Context) -> list[Finding]:
 
 
 def _is_for_helm_syntax(module: Module) -> bool:
-    unit = unit_of(module) if may_be_broken_on_3(module.workspace, module.directory) else None
-    return unit is not None and unit.is_on_3 and unit.has_old_syntax
+    unit = unit_of(HELM_UPGRADE, module) if may_be_broken_on_3(module.workspace, module.directory) else None
+    return unit is not None and unit.is_upgraded and has_old_syntax_anywhere(unit)
 
 
 RULE = Rule(
@@ -100,6 +103,6 @@ output "revision" {
     order=15,
     title="Upgrade the helm provider to version 3",
     assumes=WHAT_FOLLOWS,
-    modules_together=directories_with,
+    modules_together=partial(directories_with, HELM_UPGRADE),
     seems_to_apply=lambda module: seems_written_for_2(module) and not _is_for_helm_syntax(module),
 )

@@ -77,13 +77,7 @@ def check(context: Context) -> Iterator[Finding]:
 
 def _blocks(module: Module) -> Iterator[tuple[str, Section]]:
     for block_type, name in _TRIGGERS:
-        for address in module.addresses(block_type, str(name)):
-            if merged := module.declaration(address):
-                yield block_type, merged
-            else:
-                yield from (
-                    (block_type, it) for it in module.blocks(address.kind, address.type) if it.labels == address.labels
-                )
+        yield from ((block_type, it) for it in module.blocks(block_type, str(name)) if it.labels[1:])
 
 
 def _of_type(block: Section, block_type: str, target: Release | None) -> Iterator[Finding]:

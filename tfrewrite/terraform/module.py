@@ -36,6 +36,15 @@ class UnreadTemplate(NamedTuple):
     """Whole blocks come from an interpolation, so `text` is not all of it."""
 
 
+class UnreadFile(NamedTuple):
+    name: str
+    """For a message."""
+    path: str
+    """Of the file that holds its template."""
+    text: str | None
+    """None if it was not found."""
+
+
 class TerragruntContext(NamedTuple):
     """The Terragrunt unit that a module runs in."""
 
@@ -77,7 +86,15 @@ class Module:
         return result
 
     def blocks(self, *words: str) -> list[Section]:
-        """Each top-level block of a type, or of a type and first label, with no overrides merged."""
+        """Each top-level block of a type, or of a type and first label, with its overrides merged."""
+        found = list[Section]()
+        for address, places in self._index(words).items():
+            merged = self.declaration(address) if address.name else None
+            found += [merged] if merged else [self._section([place]) for place in places]
+        return found
+
+    def written_blocks(self, *words: str) -> list[Section]:
+        """As `blocks`, but an override is a block of its own."""
         return [self._section([place]) for places in self._index(words).values() for place in places]
 
     def headers(self, block_type: str) -> list[tuple[Source, Header]]:
@@ -119,6 +136,28 @@ class Module:
     def directories(self) -> list[str]:
         """Where its files come from: Terragrunt copies a unit's files over the module's."""
         return list(dict.fromkeys([self.directory, *([self.terragrunt.unit.directory] if self.terragrunt else [])]))
+
+    @property
+    def remote_source(self) -> str | None:
+        """The source of the module that its files are added to, if that module cannot be read."""
+        unit = self.terragrunt.unit if self.terragrunt else None
+        return unit.source if unit and unit.module_directory is None else None
+
+    @property
+    def unread_files(self) -> list[UnreadFile]:
+        """What another program renders into it."""
+        rendered = (
+            UnreadFile(name, os.path.join(self.directory, name), text) for name, text in self.pipeline_templates.items()
+        )
+        generated = (
+            UnreadFile(f"`{it.label}` in {os.path.relpath(it.host.path, self.directory)}", it.host.path, text)
+            for it, text, _ in self.unread_templates
+        )
+        return [*generated, *rendered]
+
+    def may_have_unread(self, word: str) -> bool:
+        """Whether a file that is generated into it, and that was not read, may hold this word."""
+        return self.terragrunt is not None and self.terragrunt.may_hold(word)
 
     @property
     def unread_templates(self) -> list[UnreadTemplate]:

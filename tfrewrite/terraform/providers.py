@@ -118,6 +118,11 @@ def versions_by_use(module: Module, label: str, source: str) -> list[Versions]:
     return [each & allowed or allowed for each in ask_uses(module, _versions_in, (source, Versions()))] or [allowed]
 
 
+def released_versions_by_use(module: Module, source: str) -> list[Versions]:
+    label = label_for(module, source) or source.partition("/")[2]
+    return [each.as_released() for each in versions_by_use(module, label, source)]
+
+
 def _versions_in(use: Use, state: tuple[str, Versions]) -> Iterator[Answer | AskFurther]:
     source, allowed = state
     if use.module is None:

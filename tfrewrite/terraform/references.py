@@ -88,9 +88,16 @@ def _reference(value: Expression, further: tuple[Key, ...]) -> Reference | None:
     # `[*]` takes in an index that follows it, and `.*` does not.
     if further or not any(step.key is None and value.source.text[step.start] == "[" for step in node.steps):
         keys = _without_splats(keys)
-    if keys[0].is_attribute and not (len(keys) > 1 and value.module.has_for_each(address)):
+    is_attribute = keys[0].is_attribute and not (len(keys) > 1 and value.module.has_for_each(address))
+    is_named = isinstance(keys[0].constant, str) and not is_attribute and value.module.is_declared(address)
+    if is_attribute or (is_named and _has_one_instance(value.module, address)):
         return Reference(address, None, keys, value)
     return Reference(address, keys[0], keys[1:], value)
+
+
+def _has_one_instance(module: Module, address: Address) -> bool:
+    block = module.declaration(address)
+    return block is not None and not (block.value("for_each") or block.value("count"))
 
 
 def _without_splats(keys: tuple[Key, ...]) -> tuple[Key, ...]:

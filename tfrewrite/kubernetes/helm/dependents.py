@@ -125,7 +125,7 @@ def risks_of_deferred_reads(module: Module, members: frozenset[str]) -> Iterator
 
     A member of the unit answers for the waits that are written in it.
     """
-    for block in module.blocks("data"):
+    for block in module.written_blocks("data"):
         if _waits_for_a_release(block) and (dependent := _harmed_by(block)):
             yield block.whole, reasons.DEPENDENT.at(f"{dependent} reads this, which waits for a release")
     for call in calls_in(module):
@@ -166,7 +166,7 @@ def _harm_inside(call: Section, waits: bool, members: frozenset[str], seen: set[
     if (child.directory, waits) in seen or (child.directory in members and not waits):
         return None
     seen.add((child.directory, waits))
-    for block in child.blocks("data"):
+    for block in child.written_blocks("data"):
         if (waits or _waits_for_a_release(block)) and (dependent := _harmed_by(block)):
             return f"{dependent} reads one of its data sources"
     return next(filter(None, (_harm_inside(each, waits, members, seen) for each in calls_in(child))), None)

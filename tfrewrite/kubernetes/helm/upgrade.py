@@ -1,18 +1,17 @@
 """The findings that move one module to helm 3: one for each top-level block that changes or holds the move back."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.conversion import blocks_to_attributes
-from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.traversals import NotConvertibleError
-from tfrewrite.kubernetes.helm import block_rewrite, constraints, dependents, other_modules, reasons, release_reads
+from tfrewrite.kubernetes.helm import block_rewrite, dependents, reasons, release_reads
 from tfrewrite.kubernetes.helm.argument_reads import risks_of_argument_reads, risks_of_version_reads
 from tfrewrite.kubernetes.helm.declared_shapes import risks_of_mocks, risks_of_types
 from tfrewrite.kubernetes.helm.forced_update import risks_of_the_update
 from tfrewrite.kubernetes.helm.plan_risks import risks_of_connection
 from tfrewrite.kubernetes.helm.schema import (
+    HELM,
     IGNORED_BLOCK,
     RELEASE,
     TEMPLATE,
@@ -25,22 +24,22 @@ from tfrewrite.kubernetes.helm.schema import (
 from tfrewrite.kubernetes.helm.state import installed
 from tfrewrite.kubernetes.helm.state.pinning import pin_of
 from tfrewrite.kubernetes.helm.unit import (
-    HelmUnit,
     has_old_syntax,
     helm_versions,
-    helm_versions_by_use,
     is_written_for_3,
 )
 from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import JSON_FILE, Risk
 from tfrewrite.lint.versions import pinned_below
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.core_versions import required_versions
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.requirements import string_of
-from tfrewrite.terraform.sections import Expression, Layer, Section, changes
+from tfrewrite.terraform.providers import released_versions_by_use
+from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.uses.model import is_outermost, is_published
+from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
+from tfrewrite.upgrade.unit import UpgradeUnit
 
 WHAT_FOLLOWS = (
     "Next, in each root: `terraform state pull > old.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan` "
@@ -50,126 +49,71 @@ WHAT_FOLLOWS = (
     "verify plan.json`. State that helm 2.8 or older last wrote needs `terraform apply -refresh-only` on 2.17 first."
 )
 
-_HOLDS_BACK = "this holds back the move to helm 3"
 
-
-@dataclass
-class _BlockPlan:
-    block: Section
-    edits: list[Edit] = field(default_factory=list)
-    risks: list[Risk] = field(default_factory=list)
-    faults: dict[str, str] = field(default_factory=dict)
-    """Each message, with its remedy."""
-    place: Expression | None = None
-
-
-class _ModulePlan:
-    def __init__(self, module: Module, unit: HelmUnit) -> None:
-        self._module, self._unit = module, unit
-        self._blocks: dict[tuple[str, int], _BlockPlan] = {}
-        self._is_for_helm_2 = has_old_syntax(module) or not (unit.is_on_3 or is_written_for_3(module))
-        self._has_moved = is_written_for_3(module) and helm_versions(module).within(">= 3")
-
-    def findings(self) -> list[Finding]:
-        self._plan_constraints()
-        if not self._has_moved:
+class _HelmPlan(ModulePlan):
+    def __init__(self, module: Module, unit: UpgradeUnit) -> None:
+        super().__init__(module, unit)
+        self._is_for_helm_2 = has_old_syntax(module) or not (unit.is_upgraded or is_written_for_3(module))
+        has_moved = is_written_for_3(module) and helm_versions(module).within(">= 3")
+        self.raise_constraints()
+        if not has_moved:
             self._plan_references()
-            for block in helm_blocks(self._module):
+            for block in helm_blocks(module):
                 self._plan_block(block)
-        if not self._has_moved or self._gains_upgrade_install():
+        if not has_moved or self._gains_upgrade_install():
             self._plan_forced_update()
-        self._hold_back(other_modules.risks_of_calls(self._module, self._unit.directories))
-        if anchor := self._anchor():
-            self._hold_back((anchor, risk) for risk in self._risks_of_the_module())
-        for plan in self._blocks.values():
+        self.check_other_modules()
+        self.hold_back_module(self._risks_of_the_module())
+        for plan in self.blocks.values():
             plan.risks = list(installed.unsettled(plan.block, plan.risks))
-        return [self._finding(plan) for plan in self._blocks.values() if plan.edits or plan.risks]
 
     def _gains_upgrade_install(self) -> bool:
         """3.1 adds that argument with a default, so it too updates every release."""
-        return bool(self._unit.early_constraints) and helm_versions(self._module).within("< 3.1")
+        return bool(self.unit.early_constraints) and helm_versions(self.module).within("< 3.1")
 
     def _plan_forced_update(self) -> None:
-        module = self._module
+        module = self.module
         for release in filter(None, map(module.declaration, module.addresses(*RELEASE))):
-            self._hold_back((release.whole, risk) for risk in risks_of_the_update(release))
-        self._hold_back(dependents.risks_of_whole_releases(module))
-        self._hold_back(dependents.risks_of_deferred_reads(module, self._unit.directories))
-
-    def _plan_at(self, place: Expression) -> _BlockPlan:
-        node = place.top_level_item
-        assert isinstance(node, nodes.Block)
-        block = Section(self._module, (Layer(place.source, node, node.body),), node.labels)
-        return self._blocks.setdefault((place.source.path, node.start), _BlockPlan(block))
-
-    def _edit(self, place: Expression, edits: list[Edit], message: str, remedy: str) -> None:
-        if edits:
-            plan = self._plan_at(place)
-            plan.edits += edits
-            plan.faults[message] = remedy
-            plan.place = plan.place or place
-
-    def _hold_back(self, risks: Iterable[tuple[Expression, Risk]]) -> None:
-        for place, risk in risks:
-            plan = self._plan_at(place)
-            plan.risks.append(risk)
-            plan.place = plan.place or place
-
-    def _anchor(self) -> Expression | None:
-        """Where to report what concerns the whole module: a block that changes anyway, if there is one."""
-        places = [plan.block.whole for plan in self._blocks.values() if plan.edits]
-        places += [block.whole for kind in ("provider", "terraform", "resource") for block in self._module.blocks(kind)]
-        return places[0] if places else None
+            self.hold_back((release.whole, risk) for risk in risks_of_the_update(release))
+        self.hold_back(dependents.risks_of_whole_releases(module))
+        self.hold_back(dependents.risks_of_deferred_reads(module, self.unit.directories))
 
     def _risks_of_the_module(self) -> Iterable[Risk]:
-        yield from other_modules.risks_of_the_module(self._module)
-        if not self._unit.is_on_3:
-            yield from other_modules.risks_of_tests(self._module, self._unit.directories)
-            yield from risks_of_mocks(self._module)
-        if other_modules.is_outermost(self._module):
-            yield from pinned_below(self._module, "1.0")
-        if helm_versions(self._module).within("< 2"):
+        if not self.unit.is_upgraded:
+            yield from risks_of_mocks(self.module)
+        if is_outermost(self.module):
+            yield from pinned_below(self.module, "1.0")
+        if helm_versions(self.module).within("< 2"):
             yield reasons.TOO_OLD.at("helm is below 2")
-        elif self._module.addresses(*RELEASE) and any(it.within("< 2.9") for it in helm_versions_by_use(self._module)):
-            yield from [reasons.OLD_STATE.at()] if installed.lacks_a_state(self._module) else []
-        if required_versions(self._module).within("< 1"):
+        elif self.module.addresses(*RELEASE) and any(
+            it.within("< 2.9") for it in released_versions_by_use(self.module, HELM)
+        ):
+            yield from [reasons.OLD_STATE.at()] if installed.lacks_a_state(self.module) else []
+        if required_versions(self.module).within("< 1"):
             yield reasons.TOO_OLD.at("`required_version` is below 1.0")
 
-    def _plan_constraints(self) -> None:
-        module, target = self._module, self._unit.target
-        for value in filter(self._unit.must_raise, constraints.constraints_of(module)):
-            versions, new = constraints.versions_in(value), target.raised(string_of(value.node))
-            verb = "admits" if versions & constraints.FROM_TESTED_RELEASE else "requires"
-            limit = constraints.TESTED_RELEASE if versions.within(">= 3") else "3"
-            message = f"the constraint on helm {verb} a version below {limit}"
-            self._edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
-        if other_modules.is_outermost(module) and not self._unit.is_on_3:
-            new = target.raised(">= 2" if other_modules.is_published(module) else "~> 2.0")
-            if added := constraints.edits_to_add_constraint(module, new):
-                self._edit(*added, "this module has no constraint on helm", f'Require "{new}".')
-
     def _plan_references(self) -> None:
-        module = self._module
+        module = self.module
         for read in release_reads.release_reads(module, (*release_reads.NOW_OBJECTS, "id")):
             edits, risks = release_reads.rewrite(read, self._is_for_helm_2)
             if edits and edits[0].text in (".name", ".namespace"):
                 message = f"a release's `{read.attribute}` is unknown in the first plan on helm 3"
-                self._edit(read.value, edits, message, f"Read its own `{edits[0].text[1:]}`.")
+                self.edit(read.value, edits, message, f"Read its own `{edits[0].text[1:]}`.")
             else:
                 message = f"a release's `{read.attribute}` is an object on helm 3, not a list"
-                self._edit(read.value, edits, message, "Rewrite the reference to give the same value.")
-            self._hold_back((read.value, risk) for risk in risks)
-        self._hold_back(release_reads.risks_of_lookups(module))
-        self._hold_back(risks_of_argument_reads(module))
-        self._hold_back(risks_of_types(module))
-        self._hold_back(risks_of_version_reads(module))
-        if other_modules.is_outermost(module) or other_modules.is_published(module):
-            self._hold_back(release_reads.risks_of_outputs(module))
+                self.edit(read.value, edits, message, "Rewrite the reference to give the same value.")
+            self.hold_back((read.value, risk) for risk in risks)
+        self.hold_back(release_reads.risks_of_lookups(module))
+        self.hold_back(risks_of_argument_reads(module))
+        self.hold_back(risks_of_types(module))
+        self.hold_back(risks_of_version_reads(module))
+        if is_outermost(module) or is_published(module):
+            self.hold_back(release_reads.risks_of_outputs(module))
 
     def _plan_block(self, block: Section) -> None:
-        if self._unit.is_on_3 and has_new_syntax(block) and not old_parts(block):
+        if self.unit.is_upgraded and has_new_syntax(block) and not old_parts(block):
             return
-        plan, kind = self._plan_at(block.whole), (block_type(block), block.labels[0])
+        plan, kind = self.of_block(block.whole), (block_type(block), block.labels[0])
         if kind == RELEASE:
             self._plan_release(plan)
         if block.whole.source.origin is Origin.JSON:
@@ -177,39 +121,39 @@ class _ModulePlan:
             return
         if kind == TEMPLATE:
             message = f"helm 2 ignored `{IGNORED_BLOCK}`, and helm 3 refuses it"
-            self._edit(block.whole, block_rewrite.edits_to_template(block), message, "Remove it.")
+            self.edit(block.whole, block_rewrite.edits_to_template(block), message, "Remove it.")
             if self._is_for_helm_2:
                 message = "helm 3 leaves the notes of subcharts out by default"
-                self._edit(block.whole, block_rewrite.edits_to_keep_notes(block), message, "Ask for them.")
+                self.edit(block.whole, block_rewrite.edits_to_keep_notes(block), message, "Ask for them.")
         elif kind != RELEASE:
             plan.risks += risks_of_connection(block)
         plan.risks += block_rewrite.risks_of_nested_blocks(block)
         self._convert(plan, block)
 
-    def _plan_release(self, plan: _BlockPlan) -> None:
+    def _plan_release(self, plan: BlockPlan) -> None:
         block = plan.block
-        merged = self._module.declaration(Address.of("resource", *block.labels)) or block
+        merged = self.module.declaration(Address.of("resource", *block.labels)) or block
         for fault, remedy, edits in block_rewrite.faults_of_arguments(block, merged):
-            self._edit(block.whole, edits, fault, remedy)
+            self.edit(block.whole, edits, fault, remedy)
         edits = release_reads.edits_to_ignore_changes(block)
-        self._edit(block.whole, edits, "`ignore_changes` indexes what is an object on helm 3", "Drop the index.")
+        self.edit(block.whole, edits, "`ignore_changes` indexes what is an object on helm 3", "Drop the index.")
         if merged.whole.node is block.whole.node:
             risks = [*block_rewrite.risks_of_release(merged), *installed.risks_of_the_state(merged)]
             if any(it.reason in reasons.OF_THE_VERSION for it in installed.unsettled(merged, risks)) and (
                 pin := pin_of(merged)
             ):
-                self._edit(pin.place, pin.edits, "the chart is not pinned to what is installed", "Pin it.")
+                self.edit(pin.place, pin.edits, "the chart is not pinned to what is installed", "Pin it.")
                 risks = [it for it in risks if it.reason not in reasons.OF_THE_VERSION]
             plan.risks += risks
 
-    def _plan_json(self, plan: _BlockPlan, block: Section) -> None:
+    def _plan_json(self, plan: BlockPlan, block: Section) -> None:
         """Its entries are not searched for what changes their meaning, so any of them needs a person."""
         has_entries = any(map(block.value, ("set", "set_list", "set_sensitive")))
         if old_parts(block) or (self._is_for_helm_2 and has_entries):
             plan.faults["this block is written for helm 2"] = "Give each nested block the shape that helm 3 takes."
             plan.risks.append(JSON_FILE.at())
 
-    def _convert(self, plan: _BlockPlan, block: Section) -> None:
+    def _convert(self, plan: BlockPlan, block: Section) -> None:
         conversions = conversions_for(block)
         names = [f"`{each.block_type}`" for each in conversions if block.blocks(each.block_type)]
         if not names:
@@ -226,15 +170,6 @@ class _ModulePlan:
         except NotConvertibleError as error:
             plan.risks.append(reasons.NOT_CONVERTIBLE.at(str(error)))
 
-    def _finding(self, plan: _BlockPlan) -> Finding:
-        block = plan.block
-        fix = Fix(changes(block.whole.source, plan.edits), list(dict.fromkeys(plan.risks)), updates_readers=True)
-        message = "; ".join(plan.faults) or _HOLDS_BACK
-        remedy = (
-            " ".join(dict.fromkeys(plan.faults.values())) or "Deal with each reason below, and run tfrewrite again."
-        )
-        return Finding(block, plan.place or block.whole, message, remedy, fix, group=min(self._unit.directories))
 
-
-def upgrade_findings(module: Module, unit: HelmUnit) -> list[Finding]:
-    return _ModulePlan(module, unit).findings()
+def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
+    return _HelmPlan(module, unit).findings()

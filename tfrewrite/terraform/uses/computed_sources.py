@@ -64,7 +64,7 @@ def index_calls_in_templates(workspace: Workspace) -> None:
 
 def _index_view(view: Module, unit: Unit | None) -> None:
     tree, directory = view.workspace.tree, view.directory
-    for call in view.blocks("module"):
+    for call in view.written_blocks("module"):
         source = call.value("source")
         if source is None or not call.labels or (unit is None and call.literal("source")):
             continue

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.module_sources import folder_in_git
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.units import Unit
@@ -45,6 +46,18 @@ class Use(NamedTuple):
     sign: str = ""
     """What shows that the module is published, or what is copied."""
 
+    @property
+    def source(self) -> str:
+        """The `source` by which a caller or a unit names the module, as far as it is plain."""
+        if self.call:
+            return self.call.literal("source") or ""
+        return self.module.terragrunt.unit.source if self.module and self.module.terragrunt else ""
+
+    @property
+    def is_fully_read(self) -> bool:
+        around = self.module.terragrunt if self.module else None
+        return self.kind is not UseKind.UNREADABLE and (around is None or around.unit.fully_read)
+
 
 class AskFurther(NamedTuple):
     """In place of an answer: it depends on how this module is used."""
@@ -77,6 +90,28 @@ def is_copied(source: Source, module: Module) -> bool:
     """Whether another program copies this file of the module into another."""
     directory, name = os.path.split(source.path)
     return any(copy.is_outgoing and name in copy.names for copy in copies_of(module.workspace, directory))
+
+
+def local_calls(calls: Iterable[Section]) -> list[Section]:
+    """A git URL may name this repository, but at a revision of its own."""
+    return [call for call in calls if folder_in_git(call.literal("source") or "") is None]
+
+
+def is_outermost(module: Module) -> bool:
+    """Whether its directory is run, or used from other repositories, in any of its views."""
+    uses = _uses_of_directory(module)
+    return any(use.kind in (UseKind.ROOT, UseKind.UNIT) for use in uses) or not local_calls(module.callers)
+
+
+def is_published(module: Module) -> bool:
+    return any(use.kind is UseKind.ELSEWHERE for use in _uses_of_directory(module))
+
+
+def _uses_of_directory(module: Module) -> list[Use]:
+    def find() -> list[Use]:
+        return [use for view in module.workspace.views(module.directory) for use in known_uses(view)]
+
+    return module.workspace.remember(("uses of a directory", module.directory), find)
 
 
 def name_from(module: Module, path: str) -> str:

@@ -1,8 +1,9 @@
-"""The modules that the `run` blocks of tests name. `terraform init` picks one helm for them and the tested module."""
+"""The modules that the `run` blocks of tests name. `terraform init` picks one provider for them and the tested one."""
 
 import re
 from collections.abc import Iterator
 
+from tfrewrite.lint.text_search import without_comment_lines
 from tfrewrite.terraform.files import CONFIGURATION, TESTS, ancestors, text_to_search
 from tfrewrite.terraform.module_sources import local_source
 from tfrewrite.terraform.tree import Tree
@@ -10,13 +11,12 @@ from tfrewrite.terraform.workspace import Workspace
 
 # A search, so that a test file in JSON, or with a syntax error, still shows them.
 _RUN_MODULE = re.compile(r'\bmodule(?:"\s*:[\s\[]*|\s*)\{[^}]*?\bsource"?\s*[=:]\s*"([^"\n]*)"')
-_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
 
 
 def sources_in_tests(tree: Tree, directory: str) -> Iterator[tuple[str, str]]:
     """Each `source` in a module's tests, with the path of its file."""
     for path in tree.side_files(directory, TESTS):
-        code = _COMMENT_LINE.sub("", text_to_search(path))
+        code = without_comment_lines(text_to_search(path))
         yield from ((source, path) for source in _RUN_MODULE.findall(code))
 
 

@@ -1,4 +1,4 @@
-"""The version constraints on helm: where they are written, and what they become."""
+"""The version constraints on a provider: where they are written, and what they become."""
 
 import os
 import re
@@ -8,7 +8,6 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry, render_lines
-from tfrewrite.kubernetes.helm.schema import HELM
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import label_for
@@ -17,17 +16,14 @@ from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.uses.fragments import is_part_of_another
 from tfrewrite.terraform.versions import Versions
-
-HELM_2, HELM_3 = Versions.parse("~> 2.0"), Versions.parse(">= 3")
-TESTED_RELEASE = "3.1.2"
-FROM_TESTED_RELEASE = Versions.parse(f">= {TESTED_RELEASE}")
+from tfrewrite.upgrade.definition import ProviderUpgrade
 
 _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 
 
-def requirements_of(module: Module) -> Iterator[Expression]:
-    """Each value that `required_providers` gives helm: an object, or a constraint alone."""
-    label = label_for(module, HELM)
+def requirements_of(module: Module, provider: str) -> Iterator[Expression]:
+    """Each value that `required_providers` gives a provider: an object, or a constraint alone."""
+    label = label_for(module, provider)
     for holder in _required_providers(module):
         if label and (value := holder.value(label)):
             yield value
@@ -37,12 +33,12 @@ def _required_providers(module: Module) -> list[Section]:
     return [each for block in module.blocks("terraform") for each in nested(block, "required_providers").sections]
 
 
-def constraints_of(module: Module) -> Iterator[Expression]:
-    for value in requirements_of(module):
+def constraints_of(module: Module, provider: str) -> Iterator[Expression]:
+    for value in requirements_of(module, provider):
         version = value.node.attribute("version") if isinstance(value.node, nodes.Object) else None
         if string_of(node := version.value if version else value.node):
             yield value.at(node)
-    label = label_for(module, HELM)
+    label = label_for(module, provider)
     for block in module.blocks("provider", label) if label else ():
         if (legacy := block.value("version")) and string_of(legacy.node):
             yield legacy
@@ -57,34 +53,41 @@ def exclusions_in(constraint: str) -> list[str]:
 
 
 class Target(NamedTuple):
-    """The releases of helm 3 that new constraints must leave room for."""
+    """The releases that new constraints must leave room for."""
 
+    upgrade: ProviderUpgrade
     pinned: Versions
     """What is allowed by the constraints and lock files that stay as they are."""
     excludes_tested_release: bool
 
     def raised(self, constraint: str) -> str:
-        """The same style of constraint, on helm 3."""
+        """The same style of constraint, on the new major version."""
         return ", ".join([self._bound(constraint.strip()), *exclusions_in(constraint)])
 
     def _bound(self, text: str) -> str:
-        if not self.pinned & Versions.parse(TESTED_RELEASE):
-            return ">= 3.0"
+        release, minor = self.upgrade.release, self.upgrade.minor_release
+        if not self.pinned & Versions.parse(release):
+            return f">= {self.upgrade.major}.0"
         is_exact = "," not in text and text[0] not in "~<>!"
         if is_exact and not self.excludes_tested_release:
-            return f"= {TESTED_RELEASE}" if text[0] == "=" else TESTED_RELEASE
-        return "~> 3.1" if is_exact or "~" in text or "<" in text else ">= 3.1"
+            return f"= {release}" if text[0] == "=" else release
+        return f"~> {minor}" if is_exact or "~" in text or "<" in text else f">= {minor}"
 
 
-def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Expression, list[Edit]] | None:
+def edits_to_add_constraint(module: Module, provider: str, constraint: str) -> tuple[Expression, list[Edit]] | None:
     """Where a module that has none gets one. None if it has one, or if that place is not in its own files."""
     views = module.workspace.views(module.directory)
-    label = label_for(module, HELM)
-    if label is None or not views or is_part_of_another(module) or not all(map(_can_get_a_constraint, views)):
+    label = label_for(module, provider)
+    if (
+        label is None
+        or not views
+        or is_part_of_another(module)
+        or not all(_can_get_a_constraint(it, provider) for it in views)
+    ):
         return None
     version = Entry("version", f'"{constraint}"')
-    entry = Entry(label, [Entry("source", f'"{HELM}"'), version], always_object=True)
-    for value in requirements_of(module):
+    entry = Entry(label, [Entry("source", f'"{provider}"'), version], always_object=True)
+    for value in requirements_of(module, provider):
         return (value, value.source.writer.add(value.node, [version])) if isinstance(value.node, nodes.Object) else None
     for holder in _required_providers(module):
         return holder.whole, holder.whole.source.writer.add(holder.layers[0].container, [entry])
@@ -92,7 +95,7 @@ def edits_to_add_constraint(module: Module, constraint: str) -> tuple[Expression
     blocks = [block for block in module.blocks("terraform") if _is_own(block.whole)]
     backends = [block.whole.source for block in blocks if _is_a_backend_file(block)]
     blocks.sort(key=_is_a_backend_file)
-    first = _first_block(module, backends)
+    first = _first_block(module, backends, label)
     if blocks and (first is None or not _is_a_backend_file(blocks[0])):
         return blocks[0].whole, blocks[0].whole.source.writer.add(blocks[0].layers[0].container, [required])
     return (first, [_block_beside(first, Entry("terraform", [required]))]) if first else None
@@ -109,9 +112,9 @@ def _has_a_usual_name(source: Source) -> bool:
     return source.name.startswith(("version", "provider", "terraform"))
 
 
-def _can_get_a_constraint(view: Module) -> bool:
-    """A module may have only one `required_providers` block, so one that Terragrunt may write rules out another."""
-    if any(constraints_of(view)) or (view.terragrunt and view.terragrunt.may_hold("required_providers")):
+def _can_get_a_constraint(view: Module, provider: str) -> bool:
+    """A module may have only one `required_providers` block, so one that may be generated rules out another."""
+    if any(constraints_of(view, provider)) or view.may_have_unread("required_providers"):
         return False
     return all(_is_own(holder.whole) for holder in _required_providers(view))
 
@@ -122,7 +125,7 @@ def _is_own(place: Expression) -> bool:
     return is_here and source.origin is Origin.NATIVE and not source.is_override
 
 
-def _first_block(module: Module, left_out: list[Source]) -> Expression | None:
+def _first_block(module: Module, left_out: list[Source], label: str) -> Expression | None:
     """The first block of the file where a `terraform` block is most at home."""
     firsts = [
         Expression(it.item(it.headers[0]), it, module) for it in module.sources if it.headers and it not in left_out
@@ -131,7 +134,7 @@ def _first_block(module: Module, left_out: list[Source]) -> Expression | None:
     def rank(place: Expression) -> tuple[bool, ...]:
         source = place.source
         is_usual = _has_a_usual_name(source)
-        return not is_usual, not source.headers_of("provider"), source.name != "main.tf", not source.mentions("helm")
+        return not is_usual, not source.headers_of("provider"), source.name != "main.tf", not source.mentions(label)
 
     return min((it for it in firsts if _is_own(it) and isinstance(it.node, nodes.Block)), key=rank, default=None)
 

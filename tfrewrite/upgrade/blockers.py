@@ -1,0 +1,141 @@
+"""What shares a unit's provider and cannot be edited: remote modules, templates and unseen callers."""
+
+import os
+import re
+from collections.abc import Collection, Iterator
+
+from tfrewrite.lint.reasons import UNREADABLE_TEMPLATE, UNRESOLVED_USE, Risk
+from tfrewrite.lint.text_search import without_comment_lines
+from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.module import Module, UnreadFile
+from tfrewrite.terraform.module_sources import local_source
+from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses, local_calls, name_from
+from tfrewrite.upgrade.constraints import constraints_of, versions_in
+from tfrewrite.upgrade.definition import ProviderUpgrade
+from tfrewrite.upgrade.public_modules import PublicModule, look_up
+from tfrewrite.upgrade.tested_modules import sources_in_tests
+
+_PINS_A_REVISION = re.compile(r"[?&]ref=(?:[\w/-]*?v?\d+\.\d+[\w.+-]*|[0-9a-f]{7,40})(?:&|\Z)")
+_MAX_INSTANCES = 50
+
+
+def old_templates(upgrade: ProviderUpgrade, module: Module) -> Iterator[UnreadFile]:
+    """Those that can only be searched, and that seem to need the old version."""
+    pins_old = rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=\s*"(?:[~= ]|~>)*{upgrade.major - 1}\.'
+    for template in module.unread_files:
+        code = without_comment_lines(template.text or "")
+        if re.search(pins_old, code) or upgrade.shows_old_code(code):
+            yield template
+
+
+def risks_of_the_module(upgrade: ProviderUpgrade, module: Module) -> Iterator[Risk]:
+    """Those that have no block of their own to be reported at."""
+    for problem, path in ask_uses(module, _is_unresolved, upgrade.name).items():
+        yield UNRESOLVED_USE.at(f"{name_from(module, path)} {problem}")
+    for template in old_templates(upgrade, module):
+        yield UNREADABLE_TEMPLATE.at(f"{template.name} is written for {upgrade.name} {upgrade.major - 1}")
+    for template in (each for each in module.unread_files if each.text is None):
+        yield UNRESOLVED_USE.at(f"the text of the template {template.name} was not found")
+    if module.remote_source is not None:
+        detail = f"the one that runs in {os.path.basename(module.directories[-1])}"
+        yield from _risks_of_unread(upgrade, module.remote_source, "", detail)
+
+
+def _is_unresolved(use: Use, provider: str) -> Iterator[Answer]:
+    """Only its direct uses are asked: the callers that can be read are in the unit, and answer for their own."""
+    is_by_url = use.call is not None and not local_calls([use.call])
+    if use.kind is UseKind.COPY:
+        if use.module is None or use.source or any(source.mentions(provider) for source in use.module.sources):
+            yield f"{use.sign}, and the two would not move together", use.path
+    elif not use.is_fully_read:
+        yield "cannot be read in full", use.path
+    elif (is_by_url or not use.is_certain) and not _PINS_A_REVISION.search(use.source):
+        yield "may use this module, and would not move with it", use.path
+
+
+def risks_of_calls(
+    upgrade: ProviderUpgrade, module: Module, members: frozenset[str]
+) -> Iterator[tuple[Expression, Risk]]:
+    """A member of the unit answers for its own calls. Each root downloads its own copy of a remote module."""
+    for call in filter(None, map(module.declaration, module.addresses("module"))):
+        name = call.labels[0]
+        child = module.child(name)
+        if child is None or child.directory not in members:
+            risks = (
+                it for each in _instances(module, frozenset()) for it in _risks_inside(upgrade, each, name, "", set())
+            )
+            yield from ((call.whole, risk) for risk in dict.fromkeys(risks))
+
+
+def risks_of_tests(upgrade: ProviderUpgrade, module: Module, members: frozenset[str]) -> Iterator[Risk]:
+    """The remote modules that its tests run, directly or through a local module outside the unit."""
+    for source, path in sources_in_tests(module.workspace.tree, module.directory):
+        folder, detail = local_source(module.directory, source), f"one that {name_from(module, path)} runs"
+        if folder is None:
+            yield from _risks_of_unread(upgrade, source, None, detail)
+        elif folder not in members:
+            for view in module.workspace.views(folder):
+                for address in view.addresses("module"):
+                    yield from _risks_inside(upgrade, view, address.name, detail, set())
+
+
+def downloaded_constraints(upgrade: ProviderUpgrade, module: Module, members: Collection[str]) -> Iterator[Expression]:
+    """Those of the children that are outside the unit, and so cannot be edited."""
+    pending, seen = [module], set(members)
+    for each in pending:
+        for child in filter(None, (each.child(address.name) for address in each.addresses("module"))):
+            if child.directory not in seen:
+                seen.add(child.directory)
+                pending.append(child)
+                yield from constraints_of(child, upgrade.provider)
+
+
+def _instances(module: Module, below: frozenset[str]) -> list[Module]:
+    """The module as each outermost caller sees it."""
+
+    def find() -> list[Module]:
+        calls = [call for call in local_calls(module.callers) if call.module.directory not in below]
+        found = list[Module]()
+        for call in calls:
+            if len(found) < _MAX_INSTANCES:
+                callers = _instances(call.module, below | {module.directory})[:_MAX_INSTANCES]
+                found += filter(None, (caller.child(call.labels[0]) for caller in callers))
+        return found or [module]
+
+    return module.remember("instances", find)
+
+
+def _risks_inside(upgrade: ProviderUpgrade, module: Module, name: str, detail: str, seen: set[str]) -> Iterator[Risk]:
+    call, child = module.declaration(Address.of("module", name)), module.child(name)
+    source, constraint = ((call and call.literal(each)) or "" for each in ("source", "version"))
+    public = look_up(upgrade, source, constraint)
+    if child is None or (public and public.suitable_versions == ""):
+        # `terraform get` is no help with a path.
+        if (folder := local_source(module.directory, source)) and not os.path.isdir(folder):
+            detail = ": ".join(filter(None, [detail, f"there is no folder {source}"]))
+        yield from _risks_of_unread(upgrade, source, constraint, detail)
+    elif child.directory not in seen:
+        seen.add(child.directory)
+        is_held = any(not versions_in(it) & upgrade.new_versions for it in constraints_of(child, upgrade.provider))
+        if is_held or upgrade.has_old_code(child):
+            yield upgrade.unsuited_module.at(_with_versions(upgrade, public, detail))
+            return
+        for address in child.addresses("module"):
+            yield from _risks_inside(upgrade, child, address.name, f"{address}, inside this one", seen)
+
+
+def _risks_of_unread(upgrade: ProviderUpgrade, source: str, constraint: str | None, detail: str) -> Iterator[Risk]:
+    """`constraint` is None if it was not read."""
+    public = look_up(upgrade, source, constraint or "")
+    if public and public.suits and not (constraint is None and public.suitable_versions):
+        return
+    if reason := upgrade.unsuited_module if public and public.suits is False else upgrade.unread_module:
+        yield reason.at(_with_versions(upgrade, public, detail))
+
+
+def _with_versions(upgrade: ProviderUpgrade, public: PublicModule | None, detail: str) -> str:
+    if public is None:
+        return detail
+    versions = f"versions {public.suitable_versions} suit" if public.suitable_versions else "no version suits"
+    return "; ".join(filter(None, [detail, f"{versions} {upgrade.name} {upgrade.major}"]))

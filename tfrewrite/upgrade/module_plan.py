@@ -1,0 +1,91 @@
+"""Collects one module's part of an upgrade: a finding for each top-level block that changes or holds the unit back."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.lint.finding import Finding
+from tfrewrite.lint.fix import Fix
+from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.requirements import string_of
+from tfrewrite.terraform.sections import Expression, Section, changes
+from tfrewrite.terraform.uses.model import is_outermost, is_published
+from tfrewrite.upgrade import blockers
+from tfrewrite.upgrade.constraints import constraints_of, edits_to_add_constraint, versions_in
+from tfrewrite.upgrade.unit import UpgradeUnit
+
+
+@dataclass
+class BlockPlan:
+    block: Section
+    edits: list[Edit] = field(default_factory=list)
+    risks: list[Risk] = field(default_factory=list)
+    faults: dict[str, str] = field(default_factory=dict)
+    """Each message, with its remedy."""
+    place: Expression | None = None
+
+
+class ModulePlan:
+    def __init__(self, module: Module, unit: UpgradeUnit) -> None:
+        self.module, self.unit = module, unit
+        self.blocks: dict[tuple[str, int], BlockPlan] = {}
+
+    def of_block(self, place: Expression) -> BlockPlan:
+        """For the top-level block that an expression is in."""
+        block = Section.of(place)
+        return self.blocks.setdefault((place.source.path, block.whole.node.start), BlockPlan(block))
+
+    def edit(self, place: Expression, edits: list[Edit], message: str, remedy: str) -> None:
+        """The edits are in the file of `place`."""
+        if edits:
+            plan = self.of_block(place)
+            plan.edits += edits
+            plan.faults[message] = remedy
+            plan.place = plan.place or place
+
+    def hold_back(self, risks: Iterable[tuple[Expression, Risk]]) -> None:
+        for place, risk in risks:
+            plan = self.of_block(place)
+            plan.risks.append(risk)
+            plan.place = plan.place or place
+
+    def hold_back_module(self, risks: Iterable[Risk]) -> None:
+        """What concerns the whole module is reported at a block that changes anyway, if there is one."""
+        places = [plan.block.whole for plan in self.blocks.values() if plan.edits]
+        for block_type in () if places else ("provider", "terraform", "resource", "module"):
+            places += [block.whole for block in self.module.blocks(block_type)]
+        self.hold_back((places[0], risk) for risk in (risks if places else ()))
+
+    def raise_constraints(self) -> None:
+        """Each keeps its style, and an outermost module that has none gets one."""
+        module, upgrade, target = self.module, self.unit.upgrade, self.unit.target
+        for value in filter(self.unit.must_raise, constraints_of(module, upgrade.provider)):
+            versions, new = versions_in(value), target.raised(string_of(value.node))
+            verb = "admits" if versions & upgrade.from_release else "requires"
+            limit = upgrade.release if upgrade.is_new(versions) else upgrade.major
+            message = f"the constraint on {upgrade.name} {verb} a version below {limit}"
+            self.edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
+        if is_outermost(module) and not self.unit.is_upgraded:
+            new = target.raised(">= 0" if is_published(module) else "~> 0.0")
+            if added := edits_to_add_constraint(module, upgrade.provider, new):
+                self.edit(*added, f"this module has no constraint on {upgrade.name}", f'Require "{new}".')
+
+    def check_other_modules(self) -> None:
+        """Holds the unit back for what shares its provider and cannot be edited. It comes after the edits."""
+        self.hold_back(blockers.risks_of_calls(self.unit.upgrade, self.module, self.unit.directories))
+        self.hold_back_module(blockers.risks_of_the_module(self.unit.upgrade, self.module))
+        if not self.unit.is_upgraded:
+            self.hold_back_module(blockers.risks_of_tests(self.unit.upgrade, self.module, self.unit.directories))
+
+    def findings(self) -> list[Finding]:
+        return [self._finding(plan) for plan in self.blocks.values() if plan.edits or plan.risks]
+
+    def _finding(self, plan: BlockPlan) -> Finding:
+        block, upgrade = plan.block, self.unit.upgrade
+        fix = Fix(changes(block.whole.source, plan.edits), list(dict.fromkeys(plan.risks)), updates_readers=True)
+        message = "; ".join(plan.faults) or f"this holds back the move to {upgrade.name} {upgrade.major}"
+        remedy = (
+            " ".join(dict.fromkeys(plan.faults.values())) or "Deal with each reason below, and run tfrewrite again."
+        )
+        return Finding(block, plan.place or block.whole, message, remedy, fix, group=min(self.unit.directories))
