@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from tfrewrite.hcl import nodes
+from tfrewrite.hcl.edit.blocks import MovedEntry
 from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.hcl.edit.one_line import one_line
+from tfrewrite.hcl.edit.snippets import Snippet
 from tfrewrite.hcl.nodes import Attribute, Container, Node
 from tfrewrite.hcl.strings import escape_sequences
 from tfrewrite.terraform.source import FILLED_IN, Origin, Source
@@ -155,6 +159,44 @@ class Section:
             return self.route[0]
         settings = self.settings(name)
         return settings[-1].value.at(settings[-1].attribute) if settings else self.whole
+
+    def set(self, name: str, code: str) -> list[Change]:
+        """Gives an attribute this value where it is set, or else adds it."""
+        if settings := self.settings(name):
+            source = settings[-1].value.source
+            return changes(source, source.writer.set_value(settings[-1].attribute, Snippet(code)))
+        source, _, container = self.layers[0]
+        attributes = container.attributes()
+        return changes(
+            source, source.writer.add(container, [Entry(name, code)], attributes[-1] if attributes else None)
+        )
+
+    def rename(self, name: str, new_name: str) -> list[Change]:
+        """Of an attribute, in the overrides too."""
+        return [change for it in self.settings(name) for change in it.value.at(it.attribute.key).replace(new_name)]
+
+    def remove(self, name: str) -> list[Change]:
+        """An attribute, or the nested blocks of a type. Their comments stay."""
+        found = list[Change]()
+        for source, _, container in self.layers:
+            found += changes(source, source.writer.remove([it for it in container.items if _name_of(it) == name]))
+        return found
+
+    def cut(self, name: str, new_name: str | None = None) -> tuple[list[Change], list[MovedEntry]]:
+        """Takes an attribute, or the nested blocks of a type, out with their comments, for `append_block`."""
+        source, _, container = self.layers[0]
+        cuts = [source.writer.cut(item, new_name) for item in container.items if _name_of(item) == name]
+        return changes(source, [edit for edits, _ in cuts for edit in edits]), [entry for _, entry in cuts]
+
+    def set_type(self, type_: str) -> list[Change]:
+        """Of a resource or a data source, in the overrides too. References to it are not changed."""
+        blocks = [(source, node) for source, node, _ in self.layers if isinstance(node, nodes.Block)]
+        return [Change(source, edit) for source, node in blocks for edit in source.writer.set_label(node, 0, type_)]
+
+    def append_block(self, header: str, contents: Sequence[Entry | MovedEntry]) -> list[Change]:
+        """Adds a top-level block after this one. `header` is its type and its quoted labels."""
+        source = self.whole.source
+        return changes(source, source.writer.append_block(self.whole.top_level_item, header, contents))
 
     def expressions(self) -> list[Expression]:
         """The values of its attributes, and its nested blocks, as they stand after overrides."""

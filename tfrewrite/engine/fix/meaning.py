@@ -33,7 +33,8 @@ def _changed_blocks(old: Module, new: Module, changed: Collection[str]) -> Itera
     for source in (source for source in new.sources if source.path in changed):
         for header in source.headers:
             item = None if source.text[header.start : header.end] in texts else source.item(header)
-            if isinstance(item, Block):
+            # These name what is no longer declared.
+            if isinstance(item, Block) and item.type not in ("moved", "removed"):
                 block = Section(new, (Layer(source, item, item.body),), item.labels)
                 yield vertex_of_block(block, item.type), block
 

@@ -7,9 +7,12 @@ from functools import lru_cache
 from tfrewrite.engine.fix.inventory import Inventory, Words, inventories_of
 from tfrewrite.hcl.errors import BOM
 from tfrewrite.hcl.outline import outline_inside
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import MAX_FILE_BYTES, InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import readers
+from tfrewrite.terraform.renaming import mentions_in
+from tfrewrite.terraform.sections import Section
 
 _HUGE_BLOCK = 64 << 10
 
@@ -42,8 +45,16 @@ def verify(path: str, before: str, after: str, views: list[Module]) -> None:
         if refused := _refused_by_hcl2(was, now):
             raise VerificationError(f"python-hcl2 cannot read the new `{' '.join(refused)}` block", path)
         for address in (address for address in was.declared() - now.declared() if address.labels):
-            if any(not view.is_declared(address) and readers(view, address) for view in affected):
+            if any(not view.is_declared(address) and _is_read(view, address) for view in affected):
                 raise VerificationError(f"{address} would be gone but still read", path)
+
+
+def _is_read(module: Module, address: Address) -> bool:
+    """A `moved` or `removed` block names what is gone. A test must not."""
+    if not address.type:
+        return any(Section.of(it.value).address not in ("moved", "removed") for it in readers(module, address))
+    mentions = mentions_in(module, lambda text: address.type in text)
+    return any(it.address == address and it.module is module and not it.is_history for it in mentions)
 
 
 def _refused_by_hcl2(old: Inventory, new: Inventory) -> Words | None:

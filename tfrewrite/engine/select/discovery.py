@@ -101,6 +101,10 @@ class Discovery:
                 wanted = self._scope.reported(directory)
                 reported |= wanted
                 editable |= self._scope.editable(directory, wanted)
+                for path in self._scope.tests_of(directory) if directory in self._spanned else ():
+                    reported.add(path)
+                    editable.add(path)
+                    settings.setdefault(path, []).append(own)
             elif not listing.links:
                 continue
             for path in listing.real_paths(directory, listing.sources):

@@ -8,7 +8,7 @@ from tfrewrite.engine.select.configuration import Configuration
 from tfrewrite.engine.select.exclusion import Exclusion, Original
 from tfrewrite.engine.select.opt_outs import OptOuts
 from tfrewrite.lint.rule import Rules
-from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.files import TESTS, InputError
 from tfrewrite.terraform.tree import Tree, is_within
 
 
@@ -86,6 +86,12 @@ class Scope:
         paths = self._included(directory, others | self._named_files(directory))
         links = set(self._tree.listing(directory).links.values())
         return {path for path in paths if path not in links or self._may_follow_to(path, directory, limit)}
+
+    def tests_of(self, directory: str) -> list[str]:
+        """The test files of a module that was asked for whole, less links and those that are left out."""
+        is_whole = any(is_within(directory, named) for named in self.asked[directory])
+        paths = self._tree.side_files(directory, TESTS) if is_whole else []
+        return [it for it in paths if not os.path.islink(it) and self._may_follow_to(it, directory, self._boundary)]
 
     def _add(self, path: str) -> None:
         is_directory = os.path.isdir(path)

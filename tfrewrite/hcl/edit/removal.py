@@ -17,6 +17,20 @@ def remove(layout: Layout, items: Sequence[Node]) -> list[Edit]:
     return [edit for edit in edits if edit.end > edit.start]
 
 
+def remove_with_comments(layout: Layout, lines: LineSpan) -> list[Edit]:
+    """For whole lines inside a block or an object, whose comments go elsewhere."""
+    start, end, above, below = (
+        lines.start,
+        lines.end,
+        layout.previous_line(lines.start),
+        layout.after_blank_lines(lines.end),
+    )
+    kind, following, _ = layout.after(end)
+    if above == "blank" and (below > end or (kind in CLOSES and not layout.comments(end, following))):
+        start = layout.before_blank_lines(start)
+    return [Edit(start, below if above == "opening" else end, "")]
+
+
 def _adjacent_runs(layout: Layout, items: Sequence[Node]) -> list[list[Node]]:
     """Items that follow each other share commas and blank lines, so they go together."""
     runs = list[list[Node]]()

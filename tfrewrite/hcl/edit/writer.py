@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from tfrewrite.hcl import nodes
-from tfrewrite.hcl.edit import insertion, removal
+from tfrewrite.hcl.edit import blocks, insertion, removal
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry, line_comment
 from tfrewrite.hcl.edit.insertion import insert_lines, item_indent
@@ -79,6 +79,20 @@ class Writer:
         if not entries:
             return self.remove([item])
         return insertion.substitute(self.layout(item), container, item, entries)
+
+    def set_label(self, block: nodes.Block, position: int, label: str) -> list[Edit]:
+        return blocks.set_label(self.layout(block), block, position, label)
+
+    def append_block(self, after: Node, header: str, contents: Sequence[Entry | blocks.MovedEntry]) -> list[Edit]:
+        """Add a top-level block after another. `header` is its type and its quoted labels."""
+        return blocks.append_block(self.layout(after), after, header, contents)
+
+    def cut(self, item: Attribute | nodes.Block, name: str | None = None) -> tuple[list[Edit], blocks.MovedEntry]:
+        """Take an entry out with its comments, for `paste` or `append_block`, which may give it another name."""
+        return blocks.cut(self.layout(item), item, name)
+
+    def paste(self, entry: blocks.MovedEntry, after: Node) -> list[Edit]:
+        return blocks.paste(self.layout(after), entry, after)
 
     def comment_above(self, item: Node, text: str) -> list[Edit]:
         """Put a `#` comment above the line on which an attribute or a list's item starts, unless it is there."""
