@@ -10,6 +10,7 @@ from tfrewrite.engine.results import Mode
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.lint.fix import Fix
 from tfrewrite.rules.registry import RULES
+from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.sections import Change
 
 MARKED = f"""\ufeff\
@@ -102,7 +103,7 @@ def test_a_namesake_that_it_cannot_read_excuses_no_other_block(project, monkeypa
 
 def test_a_rule_that_crashes(project, monkeypatch):
     def check(context):
-        if context.module.is_declared(("local", "spare")):
+        if context.module.is_declared(Address.of("local", "spare")):
             raise KeyError("hunter2")
         return rule.check(context)
 

@@ -16,6 +16,7 @@ from tests.cli.forked import FORBIDDEN_TO_ROOT_TOO, obey_permissions, run, start
 from tests.support import AUTH, FIXABLE, TOKEN_PROVIDER, Project
 from tfrewrite.engine.results import Mode
 from tfrewrite.rules.registry import RULES
+from tfrewrite.terraform.addresses import Address
 
 TOKEN = "data.aws_eks_cluster_auth.quay.token"
 PROVIDER = TOKEN_PROVIDER.replace(TOKEN, "local.token")
@@ -199,7 +200,7 @@ def test_two_runs_that_planned_the_same_change(project, new):
 
 def test_a_worker_that_dies(project, monkeypatch, new):
     def check(context):
-        if context.module.is_declared(("local", "fatal")):
+        if context.module.is_declared(Address.of("local", "fatal")):
             os.kill(os.getpid(), signal.SIGKILL)
         return rule.check(context)
 

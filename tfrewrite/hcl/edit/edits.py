@@ -19,7 +19,8 @@ class OverlapError(ValueError):
 def overlap(first: Edit, second: Edit) -> bool:
     """Whether two different edits touch the same text, or insert where their order would be arbitrary."""
     first, second = sorted((first, second))
-    return first != second and (second.start < first.end or first.start == second.start)
+    takes_its_place = first.start == first.end and first.text.endswith("\n") and not second.text
+    return first != second and (second.start < first.end or (first.start == second.start and not takes_its_place))
 
 
 def ordered(edits: Iterable[Edit]) -> list[Edit]:
