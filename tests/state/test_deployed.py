@@ -94,6 +94,31 @@ def test_the_files_show_that_a_workspace_is_missing(project, files, sign):
     assert ask(project, {}, [("", A), ("", A)])[1] == ""
 
 
+@pytest.mark.parametrize(
+    ("files", "sign"),
+    [
+        (
+            {"app/v.tf": 'variable "v" {}\n', "a.tfvars": "v = 1", "envs/b.tfvars": "v = 2", "c.tfvars": "w = 3"},
+            "2 .tfvars",
+        ),
+        ({"Makefile": "plan:\n\tcd app && terraform workspace select $(ENV)\n"}, "chosen by Makefile"),
+        (
+            {"app/v.tf": "locals {\n  m = { a = 1, b = 2, c = 3 }\n  v = local.m[terraform.workspace]\n}\n"},
+            "3 workspaces",
+        ),
+        (
+            {
+                "app/v.tf": 'variable "m" {\n  default = { a = 1, b = 2, c = 3, default = 4 }\n}\n'
+                "locals {\n  env = terraform.workspace\n  v = lookup(var.m, local.env, 0)\n}\n"
+            },
+            "3 workspaces in var.m",
+        ),
+    ],
+)
+def test_signs_outside_the_root_and_tables_of_workspaces(project, files, sign):
+    assert sign in ask(project, {"app/main.tf": BLOCK, **files}, [("", A)])[1]
+
+
 def test_files_for_every_environment_show_no_other(project):
     files = dict.fromkeys(["terraform.tfvars", "a.auto.tfvars", "secrets.tfvars", "prod.tfvars", "tests/a.tfvars"], "")
 

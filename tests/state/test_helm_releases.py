@@ -179,6 +179,7 @@ def test_an_update_that_would_do_harm_fails_verify_and_is_migrated(tmp_path, edi
         (lambda it: it.plan["resource_changes"].pop(2), "is partial"),
         (lambda it: (it.plan.pop("resource_drift"), it.change.update(before=it.drift["before"])), "-refresh=false"),
         (lambda it: it.change.update(actions=["delete", "create"]), "replaces it"),
+        (lambda it: it.planned(timeout=1).change["before"].update(timeout=1), "The refresh changes it"),
         (lambda it: it.change.update(actions=["forget"]), "forgets it"),
         (
             lambda it: entry(it.plan["prior_state"]["values"]["root_module"]["resources"]).update(schema_version=1),

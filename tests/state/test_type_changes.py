@@ -128,9 +128,10 @@ def test_a_moved_block_must_be_committed(project):
     assert "exists already" in project.cli(*command).stderr
 
 
-def test_the_local_backend_s_own_file_is_refused(project):
+def test_the_local_backend_s_own_file_is_not_the_way_back(project):
     project.write({"main.tf": code(RENAME), "terraform.tfstate": state_of(f"{OLD}.b")})
 
     result = project.cli("migrate-state", "terraform.tfstate", "--out", "new.tfstate")
 
-    assert (result.returncode, "Work on a copy" in result.stderr) == (2, True)
+    assert "state pull > new.tfstate.before\n  terraform state push new.tfstate\n" in result.stdout
+    assert "state push -force new.tfstate.before\n" in result.stdout

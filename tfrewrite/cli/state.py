@@ -52,10 +52,6 @@ def migrate_state(state_file: str, plan_file: str | None, out: str) -> None:
 
     if os.path.lexists(out):
         raise UsageError(f"{out} exists already; give --out a new file")
-    for path in filter(_is_a_local_backend, (state_file, out)):
-        raise UsageError(
-            f"{path} is where Terraform keeps a state. Work on a copy: `terraform state pull > old.tfstate`"
-        )
     with _as_usage_errors():
         state = read_state(state_file)
         plan = None if plan_file is None else read_plan(plan_file)
@@ -66,12 +62,6 @@ def migrate_state(state_file: str, plan_file: str | None, out: str) -> None:
         if migration.changed:
             write_document(out, state.next_document(migration.changed))
     sys.stdout.write(render_migration(migration, state, out))
-
-
-def _is_a_local_backend(path: str) -> bool:
-    """The push would overwrite the only way back."""
-    first, *_ = os.path.relpath(os.path.realpath(path), os.path.realpath(".")).split(os.sep)
-    return first in ("terraform.tfstate", "terraform.tfstate.d")
 
 
 @contextmanager

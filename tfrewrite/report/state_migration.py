@@ -22,7 +22,10 @@ def render_migration(migration: Migration, state: State, out: str) -> str:
     # Terragrunt runs Terraform in another folder.
     is_unit = os.path.exists("terragrunt.hcl")
     program = "terragrunt" if is_unit else "tofu" if state.is_opentofu else "terraform"
-    new, old = (_quoted(os.path.abspath(path) if is_unit else path) for path in (out, state.path))
+    # The push overwrites the local backend's own file, and a pipe is gone, so the way back needs a copy.
+    needs_a_copy = os.path.basename(state.path) == "terraform.tfstate" or not os.path.isfile(state.path)
+    paths = out, f"{out}.before" if needs_a_copy else state.path
+    new, old = (_quoted(os.path.abspath(path) if is_unit else path) for path in paths)
     has_new_types = any(old.address != new.address for old, new in migration.changed.items())
     when = "Once no branch or pipeline can apply the old code, which would delete these objects, push it"
     lines = [
@@ -31,6 +34,7 @@ def render_migration(migration: Migration, state: State, out: str) -> str:
         *notes,
         f"Wrote {out}, with {plural(len(migration.changed), 'instance')} changed. It holds the state's secrets.",
         f"{when if has_new_types else 'Push it'} in the root and workspace that it came from, and plan:",
+        *([f"  {program} state pull > {old}"] if needs_a_copy else []),
         f"  {program} state push {new}",
         f"  {program} plan",
         "If the push is refused, the state has changed: pull it and start again. Do not force that push.",

@@ -13,6 +13,7 @@ from tfrewrite.upgrade.plan_review import Verdict
 SCHEMA_OF_HELM_3 = 2
 
 _COMPUTED = ("id", "metadata")
+_REFRESHED = (*_COMPUTED, "manifest", "resources", "status", "version")
 _OPTIONAL_STRINGS = """
     description keyring repository repository_ca_file repository_cert_file repository_key_file repository_password
     repository_username
@@ -83,6 +84,9 @@ class PlannedRelease:
     def real_changes(self) -> Iterator[Verdict]:
         if self._is_unrefreshed:
             yield self.harm("The plan did not read the release.", "Plan again without -refresh=false.")
+        for name in sorted(self.before.keys() - _REFRESHED):
+            if self.before[name] != self.stored.get(name):
+                yield self.harm("The refresh changes it.", "Run `terraform apply -refresh-only` on helm 2 first.", name)
         for name, value in self.attributes.items():
             if not self._means_the_same(name, value):
                 yield self.harm(*_REAL_CHANGES.get(name, ("The configuration changes it.", _APPLY_FIRST)), name)

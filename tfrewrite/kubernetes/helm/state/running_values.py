@@ -47,7 +47,10 @@ def _running(release: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
         elif path:
             yield path, value
 
-    return leaves(json.loads(release["metadata"].get("values") or "{}"), ())
+    try:
+        return leaves(json.loads(release["metadata"].get("values") or "{}"), ())
+    except ValueError:
+        return iter(())
 
 
 def _keys(path: tuple[str, ...]) -> tuple[str, ...]:
