@@ -110,7 +110,8 @@ resource "tin_can" "a" {
 
   # Why it has one.
   lid {
-    tight = true # For now.
+    # For now.
+    tight = true
   } # The only one.
 }
 """
@@ -125,7 +126,8 @@ resource "tin_lid" "a" {
 
   # Why it has one.
   settings {
-    tight = true # For now.
+    # For now.
+    tight = true
   } # The only one.
 }
 """
