@@ -26,6 +26,10 @@ def test_a_dry_run_changes_nothing_and_gives_lines_and_totals(world):
         "One flag would fix     Repositories  Findings\n"
         "--allow hosted-runner             1         1\n"
         "\n"
+        "Blockers. Counts are of repositories. "
+        "Curing a blocker frees those in which nothing else holds the same work back.\n"
+        "Blocker        Of     Frees  Holds back\n"
+        "hosted-runner  fixes  1      1\n\n"
         "3 repositories: 1 fixable, 1 manual, 1 clean.\n"
     )
     assert [project.files() for project in projects] == before
