@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tfrewrite.aws.eks_module.plan_check import check_eks_module
 from tfrewrite.kubernetes.helm.state.migration import migrate_releases, releases_of_helm_2
 from tfrewrite.kubernetes.helm.state.plan_check import check_helm_releases
 from tfrewrite.kubernetes.twins import check_twins
@@ -15,7 +16,7 @@ from tfrewrite.upgrade.plan_review import PlanCheck
 from tfrewrite.upgrade.state_migration import Migration
 from tfrewrite.upgrade.type_changes import change_types
 
-PLAN_CHECKS: tuple[PlanCheck, ...] = (check_helm_releases, check_twins)
+PLAN_CHECKS: tuple[PlanCheck, ...] = (check_helm_releases, check_twins, check_eks_module)
 
 _HELM_NEXT = "The state has releases of helm 2. For helm 3, pull the state, plan, and run `migrate-state` with --plan."
 

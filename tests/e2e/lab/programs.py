@@ -7,7 +7,7 @@ DEFAULT_PROVIDERS = {"aws": "6.46.0", "google": "7.33.0", "helm": "3.1.2", "kube
 
 
 def program(name: str) -> Path:
-    return _root() / ("aws" if name == "aws" else "main") / "bin" / name
+    return _root() / {"aws": "aws", "moto_server": "moto"}.get(name, "main") / "bin" / name
 
 
 def provider_source(name: str) -> str:

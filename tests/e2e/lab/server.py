@@ -31,9 +31,9 @@ App = Callable[[Request], Response]
 
 
 @contextmanager
-def serve(app: App, tls: ssl.SSLContext | None = None) -> Iterator[str]:
-    """Serve on a free port, and yield the URL."""
-    with _Server(app) as server:
+def serve(app: App, tls: ssl.SSLContext | None = None, port: int = 0) -> Iterator[str]:
+    """Serve on this port, by default a free one, and yield the URL."""
+    with _Server(app, port) as server:
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
@@ -46,8 +46,8 @@ def serve(app: App, tls: ssl.SSLContext | None = None) -> Iterator[str]:
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128  # providers send bursts of requests, and each needs a token review
 
-    def __init__(self, app: App) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, app: App, port: int) -> None:
+        super().__init__(("127.0.0.1", port), _Handler)
         self.app = app
 
 

@@ -1,0 +1,275 @@
+"""Applies a table of shapes to a value. It knows no input by name."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from tfrewrite.aws.eks_module import reasons
+from tfrewrite.aws.eks_module.code import key_code, map_code, operand_code
+from tfrewrite.aws.eks_module.inputs import Inputs
+from tfrewrite.aws.eks_module.interfaces import Keys
+from tfrewrite.aws.eks_module.operands import Operand, Rewrite
+from tfrewrite.aws.eks_module.outcome import Outcome, where
+from tfrewrite.aws.eks_module.possible import Possible
+from tfrewrite.aws.eks_module.rows import Effect, Shape
+from tfrewrite.hcl import nodes
+from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.terraform.sections import Change, Expression
+
+Elements = Sequence[tuple[str | None, Possible]]
+
+
+class Member(NamedTuple):
+    """One object that a piece of code may stand for, such as one group of a loop."""
+
+    key: str | None
+    possible: Possible
+    name: str
+    """For messages."""
+
+
+class Target(NamedTuple):
+    """What a step that no table can express works on."""
+
+    inputs: Inputs
+    members: list[Member]
+    """Without those that are switched off."""
+    key_code: str | None
+    """Reads a member's key."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """What is known of the place where a value is passed."""
+
+    shape: Shape
+    accepted: Keys
+    """The keys that the new version takes here."""
+    name: str = ""
+    """The group or the like that it belongs to, for messages."""
+    step: Callable[[Target], None] | None = None
+    defaults: Operand | None = None
+    inherited: Collection[str] = ()
+
+
+class Conversion:
+    def __init__(self, outcome: Outcome, steps: Mapping[str, Callable[[Target], None]]) -> None:
+        """`steps` has what is done besides the table's rows, by the old name of the argument."""
+        self._outcome, self._steps = outcome, steps
+
+    def convert_arguments(self, call: Operand, site: Site, inherited: Callable[[str], Collection[str]]) -> Rewrite:
+        inputs, shape = Inputs(call), site.shape
+        for key, inner in shape.inner.items():
+            below = replace(self._below(site, key, inner), step=self._steps.get(key))
+            if key in shape.folded:
+                defaults = inputs[shape.folded[key]]._replace(follows_locals=False)
+                inputs.remove(shape.folded[key])
+                if defaults.may_be_turned_on:
+                    below = replace(below, defaults=defaults, inherited=inherited(key))
+            self._convert_key(inputs, key, below)
+        self._apply_rows(inputs, [Member(None, inputs.possible, "")], site, None)
+        return inputs.result()
+
+    def _below(self, site: Site, key: str, shape: Shape) -> Site:
+        accepted = site.accepted
+        for step in site.shape.renamed.get(key, key).split("."):
+            accepted = accepted.get(step, {})
+        return Site(shape, accepted, site.name)
+
+    def _convert_key(self, inputs: Inputs, key: str, site: Site) -> None:
+        value, shape = inputs[key], site.shape
+        possible = value.possible
+        if possible.is_unset and not (site.step and value.may_be_turned_on):
+            return
+        if shape.empty_becomes and not value.may_be_turned_on:
+            if shape.empty_becomes == "absent":
+                inputs.unset(key)
+            else:
+                inputs.assign(key, "null")
+            return
+        rewrite = self._collection(value, site) if shape.collection else self._object(value, [(None, possible)], site)
+        if shape.empty_becomes and possible.may_be_empty:
+            rewrite = value.wrapped(f"length({value.code}) > 0 ? ", rewrite, " : null")
+        if rewrite.code is not None and possible.may_be_unset:
+            rewrite = value.wrapped("try(", rewrite, ", null)")
+        inputs.rewrite(key, rewrite)
+
+    def _collection(self, value: Operand, site: Site) -> Rewrite:
+        literal, elements, shape = value.literal, list(value.possible.elements()), site.shape
+        is_other_kind = value.possible.may_be_other_than(str(shape.collection))
+        items = _items(literal) if literal else None
+        if literal is None or items is None:
+            return self._loop(value, elements, site, is_other_kind)
+        found = list[Change]()
+        for key, key_node, node in items:
+            own = [it for it in elements if it[0] == key] if key is not None else elements
+            if key is None and isinstance(literal.node, nodes.Object):
+                keys = Possible.of(literal.at(key_node or node))
+                own = [(name, Possible.of(literal.at(node))) for name in (keys.texts if keys.is_known else [None])]
+            item = value.at(node, literal, Possible.any_of(possible for _, possible in own))
+            code = literal.at(key_node).text if key_node and key is None else None
+            found += item.in_place(self._object(item, own or [(key, item.possible)], site, code))
+        rewrite = Rewrite(changes=found)
+        if not is_other_kind:
+            return rewrite
+        if shape.collection == "list":
+            return value.wrapped("values(", rewrite, ")")
+        if isinstance(literal.node, nodes.Tuple) and all(isinstance(it, nodes.Object) for it in literal.node.items):
+            return Rewrite(changes=[*_list_to_map(literal, _map_keys(elements, len(items), shape)), *found])
+        code, elsewhere = value.as_code(rewrite)
+        return Rewrite(_loop_code(value._replace(code=str(code)), shape, shape.noun), elsewhere)
+
+    def _loop(self, value: Operand, elements: Elements, site: Site, is_other_kind: bool) -> Rewrite:
+        if site.step and not elements and not value.is_fixed:
+            # The files give it no element, so those that are running come from `-var` or the like.
+            elements = [(None, Possible.unknown(value.place))]
+        item = value.computed(site.shape.noun, Possible.any_of(possible for _, possible in elements))
+        body = self._object(item, elements, site, "key")
+        if body.code is None and not is_other_kind:
+            return body
+        return Rewrite(_loop_code(value, site.shape, body.code or item.code), body.changes)
+
+    def _object(self, value: Operand, elements: Elements, site: Site, key_code: str | None = None) -> Rewrite:
+        inputs, shape = Inputs(value, site.defaults, site.inherited), site.shape
+        members = [Member(key, inputs.with_defaults(it), site.name or _name(shape, key)) for key, it in elements]
+        names = {member.name for member in members}
+        site = replace(site, name=names.pop() if len(names) == 1 else _name(shape, None))
+        for operand in filter(None, (value, site.defaults)):
+            self._check_keys(operand, site)
+        if site.defaults:
+            unused = [key for key in site.defaults.possible.keys if key not in site.inherited]
+            inputs.not_inherited = [key for key in unused if key in site.accepted]
+            for key in unused:
+                self._outcome.note(f"version 20 ignored `{key}` in the defaults, so it is not passed on")
+        for key, inner in shape.inner.items():
+            self._convert_key(inputs, key, self._below(site, key, inner))
+        self._apply_rows(inputs, members, site, key_code)
+        return inputs.result()
+
+    def _check_keys(self, value: Operand, site: Site) -> None:
+        shape = site.shape
+        if (place := value.possible.unread) and (site.step or _concerns_keys(shape)):
+            self._outcome.risk(
+                reasons.UNREAD_INPUT, site.name, f"the keys of {where(place)} cannot be read", value.place
+            )
+        known = {*site.accepted, *shape.renamed, *shape.removed}
+        for key in value.possible.keys if site.accepted and value is not site.defaults else ():
+            if key not in known:
+                self._outcome.note(f"neither version reads the key `{key}`", site.name)
+
+    def _apply_rows(self, inputs: Inputs, members: list[Member], site: Site, key_code: str | None) -> None:
+        shape = site.shape
+        running = [member for member in members if not _is_switched_off(member, inputs)]
+        for member in running:
+            self.report(shape.effects, member, inputs)
+            for key in shape.newly_read:
+                if member.possible[key].may_be_on:
+                    self._outcome.risk(reasons.NEW_EFFECT, member.name, f"`{key}` starts to count", inputs[key].place)
+        for row in shape.defaults:
+            concerned = [it.possible[row.key] for it in members if it.possible.meets(row.when)]
+            value = inputs[row.key]
+            if row.if_null and any(it.may_be_null for it in concerned):
+                if row.if_absent or not value.possible.may_be_absent:
+                    inputs.replace_null(row.key, row.code)
+                else:
+                    inputs.assign(row.key, f"try({value.code} == null ? {row.code} : {value.code}, null)")
+            elif row.if_absent and any(it.may_be_absent for it in concerned) and (running or site.name):
+                inputs.fall_back(row.key, row.code)
+            else:
+                continue
+            self._outcome.kept.append(row.key)
+        if site.step:
+            site.step(Target(inputs, running, key_code))
+        for key in shape.removed:
+            if any(key in it.when.any_of for it in shape.effects) and not inputs[key].is_fixed:
+                self._outcome.note(f"what is given for `{key}` has no effect any more", site.name)
+            inputs.remove(key)
+        rename_keys(inputs, shape)
+
+    def report(self, effects: Sequence[Effect], member: Member, inputs: Inputs) -> None:
+        for when, reason, text in effects:
+            if member.possible.meets(when):
+                key = next((it for it in when.any_of if member.possible[it].may_be_on), None)
+                place = inputs[key].place if key else inputs.own.place
+                self._outcome.risk(reason, member.name, text, place) if reason else self._outcome.note(
+                    text, member.name
+                )
+
+
+def rename_keys(inputs: Inputs, shape: Shape) -> None:
+    nested = set[str]()
+    for key, new_key in shape.renamed.items():
+        value, (outer, _, inner) = inputs[key], new_key.partition(".")
+        if not value.possible.values:
+            continue
+        if inner:
+            code = inputs.take(key)
+            is_bare = value.possible.may_be_absent and code == value.code
+            inputs.assign(outer, map_code({inner: f"try({code}, null)" if is_bare else code}))
+            nested.add(outer)
+        else:
+            inputs.remove(new_key)
+            inputs.rename(key, new_key)
+    for key, code in shape.required.items():
+        if key not in nested and inputs[key].possible.may_be_absent:
+            inputs.fall_back(key, code)
+
+
+def _is_switched_off(member: Member, inputs: Inputs) -> bool:
+    """For good: a variable that turns it off may be set outside the files."""
+    return member.possible["create"].is_always(False) and (inputs["create"].is_fixed or not inputs["create"].is_written)
+
+
+def _concerns_keys(shape: Shape) -> bool:
+    return any((shape.renamed, shape.removed, shape.newly_read, shape.inner, shape.defaults))
+
+
+def _name(shape: Shape, key: str | None) -> str:
+    return "" if shape.collection != "map" else f"{shape.noun} `{key}`" if key else f"a computed {shape.noun}"
+
+
+def _items(literal: Expression) -> list[tuple[str | None, nodes.Node | None, nodes.Node]] | None:
+    """The key, the key's code and the code of each element. None if the elements are not written here."""
+    node, text = literal.node, literal.source.text
+    if isinstance(node, nodes.Object):
+        return [(it.name, it.key, it.value) for it in node.attributes()]
+    if isinstance(node, nodes.Tuple):
+        return [(str(index), None, it) for index, it in enumerate(node.items)]
+    if not isinstance(node, nodes.For):
+        return None
+    if text[node.start] == "[":
+        return [(None, None, node.items[1])]
+    is_grouped = text[node.items[2].end : node.end].lstrip().startswith("...")
+    return None if is_grouped else [(None, node.items[1], node.items[2])]
+
+
+def _loop_code(value: Operand, shape: Shape, body: str) -> str:
+    source, space = operand_code(value.code), "\n" if "\n" in body else " "
+    if shape.collection == "list":
+        return f"[{space.strip(' ')}for {shape.noun} in {source} : {body}{space.strip(' ')}]"
+    is_list = shape.is_ordered and not value.possible.may_be_other_than("list")
+    key = 'format("%02d", key)' if is_list else "key"
+    return f"{{{space}for key, {shape.noun} in {source} : {key} => {body}{space}}}"
+
+
+def _map_keys(elements: Elements, size: int, shape: Shape) -> list[str]:
+    """Names taken from the objects if they will do, and otherwise the indexes."""
+    if not shape.key_from:
+        return [str(index) for index in range(size)]
+    values = [Possible.any_of(it[shape.key_from] for key, it in elements if key == str(at)) for at in range(size)]
+    names = [re.sub(r"^.*/", "", min(it.texts)) for it in values if it.is_known and len(it.texts) == 1]
+    if len(set(names)) == size and not (shape.is_ordered and names != sorted(names)):
+        return names
+    return [str(index).zfill(len(str(size - 1))) for index in range(size)]
+
+
+def _list_to_map(literal: Expression, keys: list[str]) -> list[Change]:
+    node, text = literal.node, literal.source.text
+    assert isinstance(node, nodes.Tuple)
+    edits = [
+        Edit(node.start, node.start + 1, "{ " if text[node.start + 1] == "{" else "{"),
+        Edit(node.end - 1, node.end, " }" if text[node.end - 2] in "}," else "}"),
+        *(Edit(item.start, item.start, f"{key_code(key)} = ") for key, item in zip(keys, node.items, strict=True)),
+    ]
+    return [Change(literal.source, edit) for edit in edits]

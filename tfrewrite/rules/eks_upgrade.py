@@ -1,0 +1,99 @@
+"""A configuration moves from version 20 of the community EKS module to 21, and to version 6 of the aws provider."""
+
+from tfrewrite.aws.eks_module import reasons
+from tfrewrite.aws.eks_module.calls import SOURCE_PARTS, calls_in
+from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, has_an_old_call, upgrade_findings
+from tfrewrite.lint.finding import Finding
+from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.terraform.workspace import Workspace
+from tfrewrite.upgrade.unit import directories_with, unit_of
+
+_WHAT_FOLLOWS = (
+    "This rests on an empty plan on version 20. Next, run `terraform init -upgrade`, `terraform plan -out=plan`, "
+    "`terraform show -json plan > plan.json` and `tfrewrite verify plan.json`, and then apply that plan."
+)
+
+
+def check(context: Context) -> list[Finding]:
+    unit = unit_of(AWS_UPGRADE, context.module)
+    return upgrade_findings(context.module, unit) if unit and unit.any_view(has_an_old_call) else []
+
+
+def _modules_together(workspace: Workspace, directory: str) -> set[str]:
+    views = [*workspace.views(directory), *workspace.template_views(directory)]
+    return directories_with(AWS_UPGRADE, workspace, directory) if any(map(has_an_old_call, views)) else set()
+
+
+RULE = Rule(
+    "eks-upgrade",
+    "The configuration is written for version 20 of the EKS module",
+    tuple(Trigger("module", part) for part in SOURCE_PARTS),
+    check,
+    Explanation(
+        symptom="The aws provider cannot move to 6. With only the inputs renamed, the first apply on version 21 "
+        "replaces the nodes, upgrades addons and detaches a policy.",
+        cause="Version 21 renames inputs, changes their shapes and their defaults, and needs aws 6. So each old "
+        "default is written out, and every root and local module that shares the provider moves at once.",
+        before="""\
+terraform {
+  required_providers {
+    aws = {
+      source  = "hashicorp/aws"
+      version = "~> 5.95"
+    }
+  }
+}
+
+module "eks" {
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 20.37"
+
+  cluster_name                    = "quay"
+  enable_security_groups_for_pods = false
+
+  eks_managed_node_groups = {
+    main = {
+      ami_type = "BOTTLEROCKET_x86_64"
+    }
+  }
+}
+""",
+        after="""\
+terraform {
+  required_providers {
+    aws = {
+      source  = "hashicorp/aws"
+      version = "~> 6.28"
+    }
+  }
+}
+
+module "eks" {
+  # Set as on version 20, so that nothing that is running changes: use_latest_ami_release_version,
+  # enable_monitoring, metadata_options.
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 21.19"
+
+  name = "quay"
+
+  eks_managed_node_groups = {
+    main = {
+      ami_type                       = "BOTTLEROCKET_x86_64"
+      use_latest_ami_release_version = false
+      enable_monitoring              = true
+      metadata_options               = { http_put_response_hop_limit = 2 }
+    }
+  }
+}
+""",
+        not_safe="Where only the state shows what is running, where no input keeps the old behaviour, and where a "
+        "value or a module cannot be read. One such cause holds back every module that moves with it.",
+        reasons=reasons.OF_THE_UPGRADE,
+    ),
+    on_by_default=False,
+    order=15,
+    assumes=_WHAT_FOLLOWS,
+    modules_together=_modules_together,
+    seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in calls_in(module)),
+    title="Upgrade the EKS module to version 21",
+)
