@@ -5,7 +5,7 @@ import re
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
-from tfrewrite.terraform.terragrunt.paths import evaluate_path
+from tfrewrite.terraform.terragrunt.scope import evaluate_text
 from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.model import name_from
 
@@ -45,6 +45,6 @@ def _remote_backend_in(unit: Unit) -> str | None:
         as_attribute = file.attribute("remote_state")
         for state in [*file.blocks("remote_state"), *filter(None, [as_attribute])]:
             backends = (it for it in state.walk() if isinstance(it, nodes.Attribute) and it.name == "backend")
-            if any(evaluate_path(backend.value, file, unit.place) in ("remote", "cloud") for backend in backends):
+            if any(evaluate_text(backend.value, file, unit.place) in ("remote", "cloud") for backend in backends):
                 return file.path
     return None

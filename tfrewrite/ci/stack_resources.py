@@ -8,7 +8,7 @@ from contextlib import suppress
 from tfrewrite.ci.checkout import Checkout
 from tfrewrite.ci.job import Job
 from tfrewrite.ci.scripts import UNKNOWN
-from tfrewrite.terraform.files import InputError, read_bytes
+from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.workspace import Workspace
 
@@ -19,23 +19,18 @@ _TYPES = {
     "env0_template": ("path", "env0"),
 }
 """The argument that names the folder; and the service, unless the resource chooses the image."""
-_NAMES_A_TYPE = re.compile("|".join(_TYPES).encode())
+_NAMES_A_TYPE = re.compile("|".join(_TYPES))
 
 
 def stack_jobs(checkout: Checkout, workspace: Workspace) -> Iterator[Job]:
-    for directory in dict.fromkeys(map(os.path.dirname, filter(_names_a_type, checkout.terraform_files))):
+    named = (it for it in checkout.terraform_files if _NAMES_A_TYPE.search(workspace.tree.files.text_to_search(it)))
+    for directory in dict.fromkeys(map(os.path.dirname, named)):
         # A folder that cannot be read is reported, or is a possible use, already.
         with suppress(InputError):
             for module in workspace.views(directory):
                 for kind in _TYPES:
                     for resource in module.blocks("resource", kind):
                         yield from _jobs_of(checkout, kind, resource)
-
-
-def _names_a_type(path: str) -> bool:
-    with suppress(InputError):
-        return bool(_NAMES_A_TYPE.search(read_bytes(path)))
-    return False
 
 
 def _jobs_of(checkout: Checkout, kind: str, resource: Section) -> Iterator[Job]:

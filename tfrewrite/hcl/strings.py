@@ -33,5 +33,10 @@ def escape_sequences(text: str) -> str:
     return text.replace("${", "$${").replace("%{", "%%{")
 
 
+def unescape_sequences(text: str) -> str:
+    """The sequences that escaped ones become, padded so that every offset stays."""
+    return text.replace("$${", "${ ").replace("%%{", "%{ ")
+
+
 def quote(value: str) -> str:
     return f'"{escape_sequences(escape_quoted(value))}"'

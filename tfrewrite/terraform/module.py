@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -15,11 +15,11 @@ from tfrewrite.terraform.files import PIPELINE_TEMPLATES, read_bytes
 from tfrewrite.terraform.module_sources import literal_source
 from tfrewrite.terraform.sections import Expression, Layer, Section, Setting
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.terragrunt.templates import GenerateBlock
-from tfrewrite.terraform.terragrunt.units import Unit
 
 if TYPE_CHECKING:
     from tfrewrite.terraform.references import Reference
+    from tfrewrite.terraform.terragrunt.templates import GenerateBlock
+    from tfrewrite.terraform.terragrunt.units import Unit
     from tfrewrite.terraform.workspace import Workspace
 
 T = TypeVar("T")
@@ -27,6 +27,8 @@ T = TypeVar("T")
 _Places = list[tuple[Source, Header]]
 
 MAX_CALL_DEPTH = 30
+_MAX_NESTED_INSTANCES = 256
+"""Of one directory below one module. Modules that call each other twice would double with each level."""
 
 
 class UnreadTemplate(NamedTuple):
@@ -208,11 +210,15 @@ class Module:
         def load() -> Module | None:
             call = self.declaration(Address.of("module", name))
             child = self.workspace.called_by(call) if call else None
-            above, module = [self.directory], self
-            while module.call:
-                module = module.call.module
-                above.append(module.directory)
-            return child if child and child.directory not in above and len(above) < MAX_CALL_DEPTH else None
+            above, outermost = [self.directory], self
+            while outermost.call:
+                outermost = outermost.call.module
+                above.append(outermost.directory)
+            if child is None or child.directory in above or len(above) >= MAX_CALL_DEPTH:
+                return None
+            counts: Counter[str] = outermost.remember("nested instances", Counter)
+            counts[child.directory] += self.call is not None
+            return child if self.call is None or counts[child.directory] <= _MAX_NESTED_INSTANCES else None
 
         return self.remember(("child", name), load)
 
@@ -240,6 +246,19 @@ class Module:
 
         return self.remember(suffixes, load)
 
+    @cached_property
+    def _broken_sources(self) -> list[Source]:
+        return [source for source in self.sources if source.block_types is None]
+
+    @cached_property
+    def _sources_by_type(self) -> dict[str, list[Source]]:
+        """A file with a syntax error is asked for every type, and raises if it may have one."""
+        found = defaultdict(list)
+        for source in self.sources:
+            for block_type in source.block_types or ():
+                found[block_type].append(source)
+        return dict.fromkeys(found, self.sources) if self._broken_sources else found
+
     def _places(self, address: Address) -> _Places:
         return self._index((address.kind, address.type) if address.type else (address.kind,)).get(address, [])
 
@@ -247,7 +266,7 @@ class Module:
         found = self._indexes.get(words)
         if found is None:
             found = self._indexes[words] = {}
-            for source in self.sources:
+            for source in self._sources_by_type.get(words[0], self._broken_sources):
                 for header in source.headers_of(*words):
                     found.setdefault(Address.of(*header.words), []).append((source, header))
         return found

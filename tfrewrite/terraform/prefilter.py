@@ -15,11 +15,11 @@ from tfrewrite.terraform.files import (
     Listing,
     prefix_of,
     read_bytes,
-    read_text,
 )
 from tfrewrite.terraform.module_sources import literal_source
 from tfrewrite.terraform.requirements import requirements_in
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.store import FileStore
 
 BlockKind = tuple[str, str]
 """A block's type and first label.
@@ -33,7 +33,7 @@ IGNORE_COMMENT = ("comment", "tfrewrite:")
 _LIKE_A_SOURCE = re.compile(rb'\bsource"?\s*[=:]\s*(?:"([^"$\n]*)"|["\w(])')
 _LACKS_A_VALUE = re.compile(r"=(?<= =)[ \t]*+[\r\n}=](?<!==)")
 _END_OF_A_STRING = re.compile(r'["/]([\w-]++)(?=")')
-_GENERATES = re.compile(rb"\bgenerate\b")
+_GENERATES = re.compile(r"\bgenerate\b")
 
 
 class Declared(NamedTuple):
@@ -45,13 +45,13 @@ class Declared(NamedTuple):
         return sorted(source for block_type, source in self.kinds if block_type == "module")
 
 
-def declared_in(directory: str, listing: Listing, only_calls: bool = False) -> Declared:
+def declared_in(files: FileStore, directory: str, listing: Listing, only_calls: bool = False) -> Declared:
     kinds, errors = set[BlockKind](), list[InputError]()
     for name in listing.sources:
         path = prefix_of(directory) + name
         try:
-            if not only_calls or name.endswith(".json") or b"module" in read_bytes(path).replace(b"\0", b""):
-                kinds |= kinds_in(path)
+            if not only_calls or name.endswith(".json") or "module" in _loose_text(files, path):
+                kinds |= kinds_in(files, path)
         except InputError as error:
             errors.append(error.in_file(path))
             # A caller that cannot be read is still a caller.
@@ -62,13 +62,17 @@ def declared_in(directory: str, listing: Listing, only_calls: bool = False) -> D
     return Declared(frozenset(kinds), errors)
 
 
-def kinds_in(path: str) -> frozenset[BlockKind]:
+def kinds_in(files: FileStore, path: str) -> frozenset[BlockKind]:
     """Raises InputError if the file is broken."""
     suffix = path[path.rfind(".") :]
     # Packer, Nomad and others have .hcl files too.
-    if suffix == ".hcl" and not path.endswith("terragrunt.hcl") and not _GENERATES.search(_loose_bytes(path)):
+    if (
+        suffix == ".hcl"
+        and not path.endswith("terragrunt.hcl")
+        and not _GENERATES.search(files.text_to_search(path).replace("\0", ""))
+    ):
         return frozenset()
-    text = read_text(path)
+    text = files.text(path)
     return (_cached_kinds if len(text) < CACHED_FILE_BYTES else _kinds)(text, suffix)
 
 
@@ -120,8 +124,8 @@ def _sources_in_broken(path: str) -> list[str]:
     return [source.decode(errors="replace") for source in _LIKE_A_SOURCE.findall(data)] if b"module" in data else []
 
 
-def _loose_bytes(path: str) -> bytes:
-    """For a search that should work in a file which is not UTF-8, too."""
+def _loose_text(files: FileStore, path: str) -> str:
+    """For a search that should work in a file which is not UTF-8, too. Raises InputError if it cannot be read."""
     with suppress(InputError):
-        return read_bytes(path).replace(b"\0", b"")
-    return b""
+        return files.text(path).replace("\0", "")
+    return read_bytes(path).replace(b"\0", b"").decode(errors="replace")

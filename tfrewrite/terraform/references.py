@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
+from tfrewrite.hcl.strings import unescape_sequences
 from tfrewrite.terraform.addresses import OBJECTS, Address
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.terragrunt.templates import unescape_sequences
 
 _NAMED = {"module": "module", "var": "variable", "local": "local"}
 # Copies of a file share its nodes, so what a node reads is worked out once for all of them.

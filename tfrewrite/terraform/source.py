@@ -76,6 +76,10 @@ class _Syntax:
         return found
 
     @cached_property
+    def block_types(self) -> set[str] | None:
+        return None if self.by_words is None else {words[0] for words in self.by_words}
+
+    @cached_property
     def ordinals(self) -> dict[int, int]:
         counters = defaultdict[tuple[str, ...], Iterator[int]](count)
         return {header.start: next(counters[header.words]) for header in self.headers}
@@ -151,6 +155,11 @@ class Source:
             return self._syntax.headers
         except HclSyntaxError as error:
             raise self.error(error) from None
+
+    @property
+    def block_types(self) -> set[str] | None:
+        """None if it has a syntax error."""
+        return self._syntax.block_types
 
     @cached_property
     def writer(self) -> Writer:

@@ -20,6 +20,7 @@ from tfrewrite.terraform.files import (
     prefix_of,
 )
 from tfrewrite.terraform.module_sources import folder_in_git, local_source
+from tfrewrite.terraform.store import FileStore
 from tfrewrite.terraform.uses.index import SourceIndex
 
 if TYPE_CHECKING:
@@ -34,6 +35,7 @@ class Tree:
     """All paths are absolute and real."""
 
     def __init__(self) -> None:
+        self.files = FileStore()
         self.listings: dict[str, Listing] = {}
         self.unreadable: dict[str, InputError] = {}
         self.callers = defaultdict[str, list[str]](list)

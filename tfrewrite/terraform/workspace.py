@@ -10,10 +10,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError, read_text
+from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError
 from tfrewrite.terraform.module import Module, TerragruntContext, UnreadTemplate
 from tfrewrite.terraform.module_sources import UNKNOWN, local_source
 from tfrewrite.terraform.sections import Section
@@ -27,6 +27,7 @@ from tfrewrite.terraform.versions import Versions
 
 T = TypeVar("T")
 
+_KEPT_DIRECTORIES = 128
 _SPELLING = r"\.git\b|[:/]"
 _templates = lru_cache(maxsize=64)(templates_in)
 
@@ -45,15 +46,9 @@ class Workspace:
         self.left_out = frozenset[str]()
         """Files that are taken not to exist."""
         self._evidence, self._directories = evidence, frozenset(directories)
-
-    @cached_property
-    def _neighbours(self) -> Callable[[str], list[Module]]:
-        """Bounded, so that memory does not grow with the number of modules."""
-        return lru_cache(maxsize=32 + len(self._directories))(self.views)
-
-    @cached_property
-    def _own_files(self) -> Callable[[str, bool], list[Source]]:
-        return lru_cache(maxsize=64 + len(self._directories))(self._files)
+        # Bounded, so that memory does not grow with the number of modules.
+        keep = lru_cache(maxsize=_KEPT_DIRECTORIES + 2 * len(self._directories))
+        self._views, self._files = keep(self._load_views), keep(self._load_files)
 
     def open(self, directories: Collection[str]) -> "Workspace":
         """A draft: a workspace for the modules being fixed, which reads each file once."""
@@ -79,19 +74,25 @@ class Workspace:
         return result
 
     def text(self, path: str) -> str:
+        if self._evidence is None:
+            return self.tree.files.text(path)
         if path not in self.texts:
-            self.texts[path] = read_text(path)
+            self.texts[path] = self.tree.files.text(path)
         return self.texts[path]
 
     def source(self, path: str, name: str) -> Source:
         if self._evidence is None:
-            return Source.of_file(path, name, read_text(path))
+            return self.tree.files.source(path, name)
         if (path, name) not in self._sources:
-            self._sources[path, name] = Source.of_file(path, name, self.text(path))
+            stored, text = self.tree.files.source(path, name), self.text(path)
+            self._sources[path, name] = stored if stored.raw is text else Source.of_file(path, name, text)
         return self._sources[path, name]
 
     def views(self, directory: str) -> list[Module]:
         """Each configuration that the Terraform files of this directory are part of."""
+        return list(self._views(directory))
+
+    def _load_views(self, directory: str) -> list[Module]:
         views, units = [], self.terragrunt.running(directory)
         for is_tofu in self._dialects(directory):
             own = self._files(directory, is_tofu)
@@ -147,7 +148,7 @@ class Workspace:
         calls, errors = list[Section](), list[InputError]()
         for caller in self.tree.callers.get(directory, ()):
             try:
-                views = self._reader(caller)._neighbours(caller)
+                views = self._reader(caller)._views(caller)
                 calls += [call for view in views for call in view.calls.get(directory, ())]
             except InputError as error:
                 errors.append(error)
@@ -168,7 +169,7 @@ class Workspace:
         if directory is None:
             return None
         with suppress(InputError):
-            sources = self._reader(directory)._own_files(directory, call.module.is_tofu)
+            sources = self._reader(directory)._files(directory, call.module.is_tofu)
             if sum(len(source.headers) for source in sources):
                 return Module(self, directory, sources, call.module.is_tofu, call)
         return None
@@ -176,7 +177,7 @@ class Workspace:
     def mentions_below(self, directory: str, word: str) -> bool:
         """Whether a module that this one seems to call has a word. That is much quicker than to read the calls."""
         try:
-            files = (self._reader(called)._own_files(called, False) for called in self.tree.below(directory))
+            files = (self._reader(called)._files(called, False) for called in self.tree.below(directory))
             return self._dialects(directory) != [False] or any(word in file.text for each in files for file in each)
         except InputError:
             return True
@@ -198,7 +199,7 @@ class Workspace:
             return [False]
         return [False, True] if self.tree.listing(directory).named(TERRAFORM) else [True]
 
-    def _files(self, directory: str, is_tofu: bool) -> list[Source]:
+    def _load_files(self, directory: str, is_tofu: bool) -> list[Source]:
         listing = self.tree.listing(directory)
         names = listing.named(TERRAFORM)
         if is_tofu:
@@ -248,7 +249,9 @@ def _downloaded(call: Section) -> str | None:
         top = top.call.module
     source, version = call.literal("source") or "", Versions.of_module(call.literal("version") or "")
     with suppress(InputError, ValueError, TypeError, KeyError, AttributeError):
-        for entry in json.loads(read_text(os.path.join(top.directory, ".terraform/modules/modules.json")))["Modules"]:
+        for entry in json.loads(
+            top.workspace.tree.files.text(os.path.join(top.directory, ".terraform/modules/modules.json"))
+        )["Modules"]:
             # Terraform records a source with its registry host or scheme filled in.
             same_source = re.sub(_SPELLING, "", entry["Source"]).endswith(re.sub(_SPELLING, "", source))
             if entry["Key"] == ".".join(names) and same_source and version & Versions.parse(entry.get("Version", "")):

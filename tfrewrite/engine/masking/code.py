@@ -11,9 +11,9 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.document import comment_spans, parse_document
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.nodes import Node
+from tfrewrite.hcl.strings import unescape_sequences
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.terragrunt.templates import unescape_sequences
 
 BLOCK_IN_HELP = re.compile(r'^(\w+ "[^"\n]*" \{\n.*?^\})$', re.MULTILINE | re.DOTALL)
 

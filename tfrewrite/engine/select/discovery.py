@@ -141,7 +141,10 @@ class Discovery:
 
     def _read(self, directories: list[str], only_calls: bool) -> Iterator[tuple[str, Declared]]:
         def read(task: list[str]) -> list[Declared]:
-            return [declared_in(directory, self._tree.listing(directory), only_calls) for directory in task]
+            return [
+                declared_in(self._tree.files, directory, self._tree.listing(directory), only_calls)
+                for directory in task
+            ]
 
         size = _DIRECTORIES_PER_TASK
         tasks = [directories[start : start + size] for start in range(0, len(directories), size)]

@@ -25,7 +25,7 @@ class Links:
         self._groups: dict[str, frozenset[str]] = {}
         self._tree = tree
         for target, directories in tree.linked_from.items():
-            if _may_need_an_edit(target, edited):
+            if _may_need_an_edit(tree, target, edited):
                 self._join({*directories, os.path.dirname(target)})
             else:
                 self.read_only.add(target)
@@ -49,7 +49,7 @@ class Links:
         return self._groups.get(directory) or frozenset([directory])
 
 
-def _may_need_an_edit(path: str, edited: set[Trigger]) -> bool:
+def _may_need_an_edit(tree: Tree, path: str, edited: set[Trigger]) -> bool:
     with suppress(InputError):
-        return is_triggered(frozenset(edited), kinds_in(path))
+        return is_triggered(frozenset(edited), kinds_in(tree.files, path))
     return False

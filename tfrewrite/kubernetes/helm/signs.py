@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.helm.schema import NEW_ARGUMENT, OLD_BLOCK, OLD_INDEX
-from tfrewrite.terraform.files import LOCK_FILE, is_other_hcl, text_to_search
+from tfrewrite.terraform.files import LOCK_FILE, is_other_hcl
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
@@ -25,7 +25,7 @@ def may_be_broken_on_3(workspace: Workspace, directory: str) -> bool:
     if directory not in known:
         related = _related(workspace.tree, directory)
         paths = {path for each in related for path in _files(workspace, each)}
-        texts = [workspace.texts.get(path) or text_to_search(path) for path in paths]
+        texts = [workspace.texts.get(path) or workspace.tree.files.text_to_search(path) for path in paths]
         known.update(dict.fromkeys(related, any(map(_names_version_3, texts)) and _may_have_old_syntax(texts)))
     return known[directory]
 

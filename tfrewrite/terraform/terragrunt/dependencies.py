@@ -11,7 +11,7 @@ from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.terragrunt.paths import evaluate_path
+from tfrewrite.terraform.terragrunt.scope import evaluate_text
 from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.values.dependencies import computed_from
 from tfrewrite.terraform.workspace import Workspace
@@ -56,7 +56,7 @@ def _directory_of(dependency: str, unit: Unit) -> str | None:
     for file in unit.files:
         for block in file.blocks("dependency", dependency):
             if config_path := block.body.attribute("config_path"):
-                name = evaluate_path(config_path.value, file, unit.place)
+                name = evaluate_text(config_path.value, file, unit.place)
                 if UNKNOWN in name:
                     return None
                 path = os.path.realpath(os.path.join(unit.place.unit_directory, name))

@@ -2,28 +2,30 @@
 
 import re
 
-from tfrewrite.hcl import nodes
-from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.terragrunt.units import Unit
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.references import Key
+from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.terragrunt.scope import TerragruntScope
+from tfrewrite.terraform.values.evaluator import evaluator_for, values_of, without_errors
+from tfrewrite.terraform.values.following import WITHOUT_USES
 
 _SETS_VARIABLES = re.compile(r'\.tfvars|_var_files|"-var|TF_VAR_')
 """In a generated file, or in `extra_arguments`."""
 
 
-def inputs_named(unit: Unit, name: str) -> tuple[list[tuple[Source, nodes.Node]], bool]:
-    """The expressions that it may pass, and whether there can be no other."""
-    given, is_all = list[tuple[Source, nodes.Node]](), unit.fully_read
+def inputs_named(module: Module, name: str) -> tuple[list[Expression], bool, bool]:
+    """The expressions that its unit may pass, whether it may pass none, and whether there can be no other."""
+    assert module.terragrunt
+    unit, given, is_omitted = module.terragrunt.unit, list[Expression](), True
+    is_all = unit.fully_read
     for file in unit.files:
-        if _SETS_VARIABLES.search(file.text_of_blocks("generate") + file.text_of_blocks("terraform")):
-            is_all = False
+        is_all &= not _SETS_VARIABLES.search(file.text_of_blocks("generate") + file.text_of_blocks("terraform"))
         if inputs := file.attribute("inputs"):
-            is_all = is_all and _has_plain_keys(inputs.value)
-            entries = (node for node in inputs.value.walk() if isinstance(node, nodes.Attribute))
-            given += [(file, entry.value) for entry in entries if entry.name == name]
-    return given, is_all
-
-
-def _has_plain_keys(node: nodes.Node) -> bool:
-    if isinstance(node, nodes.Call) and node.function == "merge" and not node.expands:
-        return all(map(_has_plain_keys, node.items))
-    return isinstance(node, nodes.Object) and all(entry.name is not None for entry in node.attributes())
+            scope = module.remember(file, lambda: TerragruntScope(file, unit.place, module))  # noqa: B023
+            mappings = values_of(Expression(inputs.value, file, scope), WITHOUT_USES)
+            found = [it for each in mappings for it in evaluator_for(WITHOUT_USES).select(each, Key(name))]
+            values = without_errors(found)
+            given += dict.fromkeys(value.sites[0] for value in values if value.sites)
+            is_all &= all(value.sites for value in values)
+            is_omitted &= len(values) < len(found) or not all(value.sites for value in values)
+    return given, is_omitted, is_all

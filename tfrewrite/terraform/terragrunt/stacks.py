@@ -9,7 +9,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.terragrunt.paths import Place, evaluate_path
+from tfrewrite.terraform.terragrunt.scope import Place, evaluate_text
 from tfrewrite.terraform.tree import Tree
 
 STACK_FILE = "terragrunt.stack.hcl"
@@ -30,7 +30,7 @@ def units_of_stack(
     stack: Source, runs_in: str, tree: Tree, read: Callable[[str], Source | None], depth: int = 0
 ) -> Iterator[StackUnit]:
     here = os.path.dirname(stack.path)
-    place = Place(runs_in, tree.repository_of(here), {})
+    place = Place(runs_in, tree.repository_of(here), {}, read)
     files = [stack, *(_included(block, stack, place, read) for block in stack.blocks("include"))]
     files += filter(None, (read(os.path.join(here, name)) for name in tree.listing(here).named(_AUTOINCLUDE)))
     for file, block in ((it, block) for it in files for block in it.blocks("unit") + it.blocks("stack")):
@@ -58,4 +58,4 @@ def _string(block: nodes.Block, name: str, stack: Source, place: Place) -> str:
     attribute = block.body.attribute(name)
     if attribute is None or (isinstance(attribute.value, nodes.Literal) and attribute.value.value is False):
         return ""
-    return evaluate_path(attribute.value, stack, place)
+    return evaluate_text(attribute.value, stack, place)

@@ -12,10 +12,11 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.nodes import Container, Node
 from tfrewrite.hcl.parser import parse
+from tfrewrite.hcl.strings import unescape_sequences
 from tfrewrite.terraform.files import CONFIGURATION
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.source import FILLED_IN, Origin, Source
-from tfrewrite.terraform.terragrunt.paths import evaluate_path
+from tfrewrite.terraform.terragrunt.scope import evaluate_text
 
 _ALONE_ON_A_LINE = re.compile(r"\n[ \t]*\$\{")
 
@@ -58,17 +59,13 @@ def templates_in(host: Source) -> list[GenerateBlock]:
     return templates
 
 
-def unescape_sequences(text: str) -> str:
-    return text.replace("$${", "${ ").replace("%%{", "%{ ")
-
-
 def files_removed_by(host: Source) -> list[str]:
     """Patterns for the names of the module's files that may not reach Terraform."""
     patterns = []
     for block in host.blocks("terraform") if host.mentions("exclude_from_copy") else ():
         if excluded := block.body.attribute("exclude_from_copy"):
             items = excluded.value.items if isinstance(excluded.value, nodes.Tuple) else [excluded.value]
-            patterns += [evaluate_path(item, host, None) for item in items]
+            patterns += [evaluate_text(item, host, None) for item in items]
     for block in host.blocks("generate") if host.mentions("if_disabled") else ():
         is_ever_disabled = block.body.attribute("disable") and _literal(block.body, "disable") is not False
         if is_ever_disabled and _string(block.body, "if_disabled", host) not in ("", "skip", "remove_terragrunt"):
@@ -82,7 +79,7 @@ def _name_in_module(path: str) -> str:
 
 def _string(container: Container, name: str, host: Source) -> str:
     attribute = container.attribute(name)
-    return evaluate_path(attribute.value, host, None) if attribute else ""
+    return evaluate_text(attribute.value, host, None) if attribute else ""
 
 
 def _literal(container: Container, name: str) -> object:

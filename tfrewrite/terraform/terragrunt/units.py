@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.terraform.files import CONFIGURATION, TERRAGRUNT_JSON, InputError, read_text
+from tfrewrite.terraform.files import CONFIGURATION, TERRAGRUNT_JSON, InputError
 from tfrewrite.terraform.module_sources import UNKNOWN, local_source
 from tfrewrite.terraform.source import Origin, Source
-from tfrewrite.terraform.terragrunt.paths import Place, evaluate_path
+from tfrewrite.terraform.terragrunt.scope import Place, evaluate_text
 from tfrewrite.terraform.terragrunt.stacks import STACK_FILE, units_of_stack
 from tfrewrite.terraform.terragrunt.templates import GenerateBlock, files_removed_by
 from tfrewrite.terraform.tree import Tree
@@ -112,7 +112,7 @@ class Terragrunt:
         if path not in self._files:
             self._files[path] = None
             with suppress(InputError):
-                self._files[path] = Source.of_file(os.path.realpath(path), os.path.basename(path), read_text(path))
+                self._files[path] = self._tree.files.source(os.path.realpath(path), os.path.basename(path))
         return self._files[path]
 
     def running(self, directory: str) -> list[Unit]:
@@ -133,12 +133,12 @@ class Terragrunt:
             return template.host.text if template.host.mentions("<<") else None
         for path in _files_read_by(template, unit):
             with suppress(InputError):
-                return read_text(path).removeprefix(BOM)
+                return self._tree.files.text(path).removeprefix(BOM)
         return None
 
     def _unit(self, path: str, runs_in: str) -> Unit:
         directory, own = os.path.dirname(path), self.file(path)
-        place = Place(runs_in, self._tree.repository_of(directory), {})
+        place = Place(runs_in, self._tree.repository_of(directory), {}, self.file)
         if own is None or path.endswith(TERRAGRUNT_JSON):
             return Unit(directory, (), UNKNOWN, None, False, place)
         try:
@@ -162,8 +162,8 @@ class Terragrunt:
         merged, is_all = [], True
         for block in own.blocks("include"):
             path, strategy = (block.body.attribute(name) for name in ("path", "merge_strategy"))
-            name = evaluate_path(path.value, own, place) if path else UNKNOWN
-            how = evaluate_path(strategy.value, own, place) if strategy else "shallow"
+            name = evaluate_text(path.value, own, place) if path else UNKNOWN
+            how = evaluate_text(strategy.value, own, place) if strategy else "shallow"
             file = None if UNKNOWN in name else self.file(os.path.normpath(os.path.join(place.unit_directory, name)))
             if file:
                 place.includes["".join(block.labels)] = file
@@ -175,14 +175,21 @@ class Terragrunt:
     def lone(self, file: Source) -> Unit:
         """A unit that stands for the unseen ones which may include this file."""
         directory = os.path.dirname(file.path)
-        return Unit(directory, (file,), UNKNOWN, None, True, Place(directory, self._tree.repository_of(directory), {}))
+        return Unit(
+            directory,
+            (file,),
+            UNKNOWN,
+            None,
+            True,
+            Place(directory, self._tree.repository_of(directory), {}, self.file),
+        )
 
     def _has_module(self, directory: str) -> bool:
         return bool(self._tree.listing(directory).named(CONFIGURATION))
 
 
 def _generates(file: Source) -> bool:
-    """Or sets a backend, or cannot be read and seems to."""
+    """Whether it generates a file or sets a backend. One that cannot be read counts if it has either word."""
     if not file.mentions("generate") and not file.mentions("remote_state"):
         return False
     try:
@@ -216,7 +223,7 @@ def paths_read_by(unit: Unit) -> Iterator[str]:
         with suppress(InputError):
             for node in (node for header in file.headers_with("file(") for node in file.item(header).walk()):
                 if isinstance(node, nodes.Call) and node.function in _READ_A_FILE and node.items:
-                    path = evaluate_path(node.items[0], file, unit.place)
+                    path = evaluate_text(node.items[0], file, unit.place)
                     yield path
                     if UNKNOWN not in path:
                         yield os.path.join(os.path.dirname(file.path), path)
@@ -227,7 +234,7 @@ def _files_read_by(template: GenerateBlock, unit: Unit) -> list[str]:
     contents = template.contents
     if not isinstance(contents, nodes.Call) or contents.function not in _READ_A_FILE or not contents.items:
         return []
-    path = evaluate_path(contents.items[0], template.host, unit.place)
+    path = evaluate_text(contents.items[0], template.host, unit.place)
     folders = (os.path.dirname(template.host.path), unit.directory) if UNKNOWN not in path else ()
     return [os.path.join(folder, path) for folder in folders]
 
@@ -235,5 +242,5 @@ def _files_read_by(template: GenerateBlock, unit: Unit) -> list[str]:
 def _source_in(file: Source, place: Place) -> str | None:
     for block in file.blocks("terraform"):
         if attribute := block.body.attribute("source"):
-            return evaluate_path(attribute.value, file, place)
+            return evaluate_text(attribute.value, file, place)
     return None

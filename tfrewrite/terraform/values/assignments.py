@@ -82,14 +82,11 @@ def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
         value = use.call.value(name)
         yield (_key_of(value, use), value) if value else (_Sign.OMITS_IT, None)
     elif use.module and use.module.terragrunt:
-        given, is_all = inputs_named(use.module.terragrunt.unit, name)
-        for file, node in given:
-            scope = Module(use.module.workspace, use.module.directory, [file], terragrunt=use.module.terragrunt)
-            value = Expression(node, file, scope)
-            yield _key_of(value, use), value
+        given, is_omitted, is_all = inputs_named(use.module, name)
+        yield from ((_key_of(value, use), value) for value in given)
         if not is_all:
             yield _Sign.CANNOT_BE_READ, None
-        if not given or not is_all:
+        if is_omitted or not is_all:
             yield _Sign.READS_TFVARS, None
     else:
         yield _Sign.READS_TFVARS, None

@@ -337,7 +337,7 @@ def _toset(call: Call, value: Value) -> list[Value]:
 
 _UNCHANGED = Function(lambda call: call.passed(call.arguments[0]), 1, 1)
 
-COLLECTION_FUNCTIONS = {
+COLLECTION_FUNCTIONS: dict[str, Function] = {
     "sensitive": _UNCHANGED,
     "nonsensitive": _UNCHANGED,
     "ephemeralasnull": Function(lambda call: call.passed(it._replace(data=UNKNOWN) for it in call.arguments[0]), 1, 1),

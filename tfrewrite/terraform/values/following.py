@@ -12,7 +12,8 @@ from tfrewrite.terraform.values.model import UNKNOWN_PART, Value
 from tfrewrite.terraform.values.paths import FOLDER
 from tfrewrite.terraform.values.selection import Assignments, Reach
 
-_BEFORE_USES = Reach(assignments=lambda *_: Assignments([], needs_default=False, is_incomplete=True))
+WITHOUT_USES = Reach(assignments=lambda *_: Assignments([], needs_default=False, is_incomplete=True), decides=True)
+"""For what is needed to find a module's uses. Each variable is unknown."""
 
 
 def follow(expression: Expression, *, into_modules: bool = False, keys: Iterable[Key] = ()) -> list[Value]:
@@ -40,7 +41,7 @@ def follow_on(start: Value, target: Expression, keys: Iterable[Key] = ()) -> lis
 
 def possible_sources(expression: Expression) -> list[str]:
     """The strings that a module's `source` can be. Its uses are not known yet, so a variable can be anything."""
-    texts = (value.text or UNKNOWN_PART for value in values_of(expression, _BEFORE_USES))
+    texts = (value.text or UNKNOWN_PART for value in values_of(expression, WITHOUT_USES))
     return list(dict.fromkeys(text.replace(FOLDER + expression.module.directory, ".") for text in texts))
 
 

@@ -29,9 +29,9 @@ class NoData(Enum):
     """Terraform fails here, which `try` and `can` make use of. The evaluator's callers never get it."""
 
 
-UNKNOWN: Final = NoData.UNKNOWN
-ERROR: Final = NoData.ERROR
-UNKNOWN_PART = module_sources.UNKNOWN
+UNKNOWN: Final[Literal[NoData.UNKNOWN]] = NoData.UNKNOWN
+ERROR: Final[Literal[NoData.ERROR]] = NoData.ERROR
+UNKNOWN_PART: str = module_sources.UNKNOWN
 
 Choices = frozenset[tuple[Hashable, Hashable]]
 """Pairs such as a variable and one of its assignments. Two values that choose differently never occur together."""
