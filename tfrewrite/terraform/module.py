@@ -27,7 +27,7 @@ T = TypeVar("T")
 _Places = list[tuple[Source, Header]]
 
 MAX_CALL_DEPTH = 30
-_MAX_NESTED_INSTANCES = 256
+_MAX_NESTED_INSTANCES = 64
 """Of one directory below one module. Modules that call each other twice would double with each level."""
 
 
