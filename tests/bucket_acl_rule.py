@@ -14,7 +14,7 @@ def check(context):
         acl = bucket.value("acl")
         if acl is None or resolve(acl).literal != "public-read":
             continue
-        edits = resolve(acl).value.replace('"private"')
+        edits = resolve(acl).expression.replace('"private"')
         fix = Fix.unsafe(edits, PUBLIC_SITE.at()) if bucket.blocks("website") else Fix.safe(edits)
         yield Finding(bucket, bucket.place("acl"), "anyone can read this bucket", "Make it private.", fix)
 

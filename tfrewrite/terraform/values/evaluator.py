@@ -99,7 +99,9 @@ class Evaluator(Selector):
         return [Value(place, with_unknown_parts(data, place) if isinstance(data, str) else data)]
 
     def _parentheses(self, place: Expression, node: nodes.Parentheses) -> list[Value]:
-        return self.values(place.at(node.items[0]))
+        while isinstance(inner := node.items[0], nodes.Parentheses):
+            node = inner
+        return self.values(place.at(inner))
 
     def _name(self, place: Expression, node: nodes.Name) -> list[Value]:
         if node.name in self._names:

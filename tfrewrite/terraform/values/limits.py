@@ -7,7 +7,7 @@ from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.model import Value, cut_off
 
 _MAX_DEPTH = 160
-"""Enough for 75 locals in a row, and within Python's own limit."""
+"""Enough for 75 locals in a row."""
 _MAX_STEPS = 50_000
 
 
@@ -29,6 +29,9 @@ def limited(place: Expression, compute: Callable[[Expression], list[Value]]) -> 
     effort.depth = depth + 1
     try:
         return compute(place)
+    except RecursionError:
+        # A template or a function takes more of Python's stack than a reference does.
+        return [cut_off(place)]
     finally:
         effort.depth = depth
 
