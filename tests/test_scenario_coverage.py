@@ -5,6 +5,8 @@ from tfrewrite.rules.registry import RULES
 NOT_IN_THE_LAB = {"first-apply"}
 # They need the module's source, and have tests/e2e/test_eks_upgrade.py.
 NOT_IN_THE_LAB |= {"eks-inputs", "eks-upgrade"}
+# It needs a state, and has a quick test in tests/e2e/test_kubernetes_upgrade.py.
+NOT_IN_THE_LAB |= {"kubernetes-upgrade"}
 
 
 def test_every_rule_is_proved_on_real_terraform_in_the_quick_set():

@@ -16,6 +16,8 @@ RESOURCE_SUCCESSORS = {
 
 DATA_SUCCESSORS = {f"kubernetes_{name}": f"kubernetes_{name}_v1" for name in _SAME_DATA_SOURCES.split()}
 
+SUCCESSORS = {"resource": RESOURCE_SUCCESSORS, "data": DATA_SUCCESSORS}
+
 _OTHER_API = "the old type calls a v1beta1 API"
 _OTHER_CODE = "the provider has other code for it"
 

@@ -118,8 +118,8 @@ STATE_MIGRATION = Reason(
     "Accept this reason only if you will migrate the state first, or if the effect that the finding names is harmless.",
 )
 
-ACCEPTED_WITH = {"helm-dependent": STATE_MIGRATION.name}
-"""Accepting the second reason also accepts the first, since the same step cures both."""
+ACCEPTED_WITH = {"helm-dependent": STATE_MIGRATION.name, "kubernetes-remote-module": STATE_MIGRATION.name}
+"""Accepting the second reason also accepts the first, since the steps of a migration settle both."""
 
 ONLY_BY_NAME = (OPTED_OUT.name, REVERTED.name)
 """They are someone's decision and not a risk, so `--unsafe-fixes` does not accept them."""

@@ -16,6 +16,7 @@ TERRAFORM, TOFU = (".tf", ".tf.json"), (".tofu", ".tofu.json")
 CONFIGURATION = (*TERRAFORM, *TOFU)
 VARIABLES = (".tfvars", ".tfvars.json")
 TESTS = (".tftest.hcl", ".tofutest.hcl", ".tftest.json", ".tofutest.json")
+MOCKS = (".tfmock.hcl", ".tfmock.json")
 LOCK_FILE = ".terraform.lock.hcl"
 PIPELINE_TEMPLATES = (".jinja", ".jinja2", ".j2", ".tf.tpl", ".tf.tmpl", ".tf.template", ".tf.in", ".tf.erb")
 """Files that a pipeline renders into the module before Terraform runs, as AWS Account Factory does."""
@@ -28,6 +29,7 @@ SCRIPTS = ("akefile", ".mk", ".sh", ".bash", "ustfile", "askfile.yml", "askfile.
 ALSO_OF_INTEREST = (
     *VARIABLES,
     *TESTS,
+    *MOCKS,
     ".hcl",
     *PIPELINE_TEMPLATES,
     *ATLANTIS,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
@@ -24,12 +24,12 @@ _LICENCE = re.compile(r"copyright|licen[cs]e", re.IGNORECASE)
 def requirements_of(module: Module, provider: str) -> Iterator[Expression]:
     """Each value that `required_providers` gives a provider: an object, or a constraint alone."""
     label = label_for(module, provider)
-    for holder in _required_providers(module):
+    for holder in required_providers(module):
         if label and (value := holder.value(label)):
             yield value
 
 
-def _required_providers(module: Module) -> list[Section]:
+def required_providers(module: Module) -> list[Section]:
     return [each for block in module.blocks("terraform") for each in nested(block, "required_providers").sections]
 
 
@@ -74,8 +74,13 @@ class Target(NamedTuple):
         return f"~> {minor}" if is_exact or "~" in text or "<" in text else f">= {minor}"
 
 
-def edits_to_add_constraint(module: Module, provider: str, constraint: str) -> tuple[Expression, list[Edit]] | None:
-    """Where a module that has none gets one. None if it has one, or if that place is not in its own files."""
+def edits_to_add_constraint(
+    module: Module, provider: str, constraint: str, settings: Sequence[Entry] = ()
+) -> tuple[Expression, list[Edit]] | None:
+    """Where a module that has none gets one. None if it has one, or if that place is not in its own files.
+
+    `settings` go before a new `required_providers` block, if there is to be one.
+    """
     views = module.workspace.views(module.directory)
     label = label_for(module, provider)
     if (
@@ -89,16 +94,20 @@ def edits_to_add_constraint(module: Module, provider: str, constraint: str) -> t
     entry = Entry(label, [Entry("source", f'"{provider}"'), version], always_object=True)
     for value in requirements_of(module, provider):
         return (value, value.source.writer.add(value.node, [version])) if isinstance(value.node, nodes.Object) else None
-    for holder in _required_providers(module):
+    for holder in required_providers(module):
         return holder.whole, holder.whole.source.writer.add(holder.layers[0].container, [entry])
-    required = Entry("required_providers", [entry])
-    blocks = [block for block in module.blocks("terraform") if _is_own(block.whole)]
+    return edits_to_add_settings(module, [*settings, Entry("required_providers", [entry])], label)
+
+
+def edits_to_add_settings(module: Module, entries: list[Entry], label: str) -> tuple[Expression, list[Edit]] | None:
+    """To a `terraform` block of its own files, or to a new one, at best in a file that has the provider's `label`."""
+    blocks = [block for block in module.blocks("terraform") if is_own(block.whole)]
     backends = [block.whole.source for block in blocks if _is_a_backend_file(block)]
-    blocks.sort(key=_is_a_backend_file)
+    blocks.sort(key=lambda block: (_is_a_backend_file(block), not block.blocks("required_providers")))
     first = _first_block(module, backends, label)
     if blocks and (first is None or not _is_a_backend_file(blocks[0])):
-        return blocks[0].whole, blocks[0].whole.source.writer.add(blocks[0].layers[0].container, [required])
-    return (first, [_block_beside(first, Entry("terraform", [required]))]) if first else None
+        return blocks[0].whole, blocks[0].whole.source.writer.add(blocks[0].layers[0].container, entries)
+    return (first, [_block_beside(first, entries)]) if first else None
 
 
 def _is_a_backend_file(block: Section) -> bool:
@@ -116,10 +125,10 @@ def _can_get_a_constraint(view: Module, provider: str) -> bool:
     """A module may have only one `required_providers` block, so one that may be generated rules out another."""
     if any(constraints_of(view, provider)) or view.may_have_unread("required_providers"):
         return False
-    return all(_is_own(holder.whole) for holder in _required_providers(view))
+    return all(is_own(holder.whole) for holder in required_providers(view))
 
 
-def _is_own(place: Expression) -> bool:
+def is_own(place: Expression) -> bool:
     source = place.source
     is_here = os.path.dirname(source.path) == place.module.directory
     return is_here and source.origin is Origin.NATIVE and not source.is_override
@@ -136,16 +145,18 @@ def _first_block(module: Module, left_out: list[Source], label: str) -> Expressi
         is_usual = _has_a_usual_name(source)
         return not is_usual, not source.headers_of("provider"), source.name != "main.tf", not source.mentions(label)
 
-    return min((it for it in firsts if _is_own(it) and isinstance(it.node, nodes.Block)), key=rank, default=None)
+    return min((it for it in firsts if is_own(it) and isinstance(it.node, nodes.Block)), key=rank, default=None)
 
 
-def _block_beside(first: Expression, entry: Entry) -> Edit:
+def _block_beside(first: Expression, entries: list[Entry]) -> Edit:
     """Above the block and its comments; below, if those are a licence, which must stay at the top of the file."""
     layout = first.source.writer.layout(first.node)
     start = layout.line_start(first.node.start)
     while layout.previous_line(start) == "comment":
         start = layout.line_start(start - 1)
-    lines, newline = render_lines([entry], True, layout.unit()), layout.newline(start)
+    unit = layout.unit()
+    rows = [row for it in entries for row in ("", *(unit + line for line in render_lines([it], True, unit)))]
+    lines, newline = ["terraform {", *rows[1:], "}"], layout.newline(start)
     rest = layout.rest_of_line(first.node.end)
     if rest and any(map(_LICENCE.search, layout.comments(start, first.node.start))):
         lines = ["", "", *lines] if layout.lacks_newline(rest.end) else ["", *lines, ""]

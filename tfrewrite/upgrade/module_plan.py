@@ -4,15 +4,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.requirements import string_of
 from tfrewrite.terraform.sections import Expression, Section, changes
+from tfrewrite.terraform.uses.fragments import is_part_of_another
 from tfrewrite.terraform.uses.model import is_outermost, is_published
 from tfrewrite.upgrade import blockers
-from tfrewrite.upgrade.constraints import constraints_of, edits_to_add_constraint, versions_in
+from tfrewrite.upgrade.constraints import (
+    constraints_of,
+    edits_to_add_constraint,
+    edits_to_add_settings,
+    is_own,
+    required_providers,
+    versions_in,
+)
+from tfrewrite.upgrade.core_constraints import CoreRelease, raised_to
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 
@@ -57,9 +67,10 @@ class ModulePlan:
             places += [block.whole for block in self.module.blocks(block_type)]
         self.hold_back((places[0], risk) for risk in (risks if places else ()))
 
-    def raise_constraints(self) -> None:
-        """Each keeps its style, and an outermost module that has none gets one."""
+    def raise_constraints(self, core: CoreRelease | None = None) -> None:
+        """Each keeps its style, and an outermost module that has none gets one. With `core`, `required_version` too."""
         module, upgrade, target = self.module, self.unit.upgrade, self.unit.target
+        settings = self._raise_required_version(self.unit.core_release(core)) if core else []
         for value in filter(self.unit.must_raise, constraints_of(module, upgrade.provider)):
             versions, new = versions_in(value), target.raised(string_of(value.node))
             verb = "admits" if versions & upgrade.from_release else "requires"
@@ -68,8 +79,27 @@ class ModulePlan:
             self.edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
         if is_outermost(module) and not self.unit.is_upgraded:
             new = target.raised(">= 0" if is_published(module) else "~> 0.0")
-            if added := edits_to_add_constraint(module, upgrade.provider, new):
+            if added := edits_to_add_constraint(module, upgrade.provider, new, settings):
                 self.edit(*added, f"this module has no constraint on {upgrade.name}", f'Require "{new}".')
+                settings = settings if required_providers(module) else []
+        if settings and (added := edits_to_add_settings(module, settings, upgrade.name)):
+            self.edit(*added, "this module has no `required_version`", "Add one.")
+
+    def _raise_required_version(self, release: str) -> list[Entry]:
+        """Returns what is to be added. A shared file is left to the modules that do not use the provider."""
+        module = self.module
+        values = [it for block in module.blocks("terraform") if (it := block.value("required_version"))]
+        for value in values:
+            old = string_of(value.node)
+            is_ours = is_own(value) or value.source.mentions(self.unit.upgrade.name)
+            if old and is_ours and (new := raised_to(release, old)) != old:
+                message = f"`required_version` admits a release below {release}"
+                self.edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
+        views = module.workspace.views(module.directory)
+        has_one = any(it.value("required_version") for view in views for it in view.blocks("terraform"))
+        if has_one or not views or not is_outermost(module) or is_part_of_another(module):
+            return []
+        return [Entry("required_version", f'">= {release}"')]
 
     def check_other_modules(self) -> None:
         """Holds the unit back for what shares its provider and cannot be edited. It comes after the edits."""

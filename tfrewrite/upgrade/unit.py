@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, reduce
 from operator import and_, or_
 
+from tfrewrite.terraform.core_versions import cores_by_use
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.requirements import string_of
@@ -21,6 +22,7 @@ from tfrewrite.upgrade.constraints import (
     requirements_of,
     versions_in,
 )
+from tfrewrite.upgrade.core_constraints import CoreRelease
 from tfrewrite.upgrade.definition import ProviderUpgrade
 from tfrewrite.upgrade.tested_modules import tested_together
 
@@ -52,6 +54,10 @@ class UpgradeUnit:
             self._answers[test] = any(map(test, self.views))
         return self._answers[test]
 
+    def core_release(self, release: CoreRelease) -> str:
+        """One constraint is read by both programs, so OpenTofu's release is asked for only where it alone runs."""
+        return release.terraform if self.any_view(_may_run_on_terraform) else release.tofu
+
     def must_raise(self, constraint: Expression) -> bool:
         return not self.upgrade.is_new(versions_in(constraint)) or _place_of(constraint) in self.early_constraints
 
@@ -69,6 +75,10 @@ class UpgradeUnit:
         )
         old = Versions.parse(f"~> {upgrade.major - 1}.0")
         return any(versions_in(it) & old for it in self._constraints) or any(added)
+
+
+def _may_run_on_terraform(module: Module) -> bool:
+    return not all(core.is_tofu for core in cores_by_use(module))
 
 
 def _place_of(constraint: Expression) -> tuple[str, int]:

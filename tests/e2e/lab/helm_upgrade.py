@@ -8,6 +8,7 @@ import ssl
 import urllib.request
 from pathlib import Path
 from typing import Any
+from urllib.parse import urljoin
 
 from .cluster import Cluster
 from .kubeconfig import kubeconfig
@@ -86,11 +87,15 @@ class Deployment:
         outputs = {name: output["value"] for name, output in state["outputs"].items()}
         return {"outputs": outputs, **{name: self._stored(name) for name in names}}
 
-    def request(self, path: str, method: str = "GET") -> Any:
+    def request(self, path: str, method: str = "GET", body: object = None) -> Any:
+        """A path that does not start with `/` is in the default namespace."""
         tls = ssl.create_default_context(cadata=base64.b64decode(self._cluster.ca).decode())
         client = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
-        url, headers = f"{self._cluster.url}/api/v1/namespaces/default/{path}", {"Authorization": f"Bearer {_TOKEN}"}
-        with client.open(urllib.request.Request(url, headers=headers, method=method)) as response:
+        url = urljoin(f"{self._cluster.url}/api/v1/namespaces/default/", path)
+        headers, data = {"Authorization": f"Bearer {_TOKEN}"}, None
+        if body:
+            headers["Content-Type"], data = "application/merge-patch+json", json.dumps(body).encode()
+        with client.open(urllib.request.Request(url, data, headers, method=method)) as response:
             return json.load(response)
 
     def _stored(self, name: str) -> tuple[Any, str]:

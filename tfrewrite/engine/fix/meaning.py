@@ -21,7 +21,9 @@ def verify_meaning(before: list[Module], after: list[Module], changed: Collectio
     for old, new in zip(before, after, strict=True):
         for vertex, block in _changed_blocks(old, new, changed):
             path, earlier = block.whole.source.path, Vertex(old, vertex.address)
-            added = [each for each in vertices_read([block.whole]) if each.address != vertex.address]
+            # A `check` block may declare a data source of its own.
+            own = {vertex.address, *(Address.of("data", *it.labels) for it in block.blocks("data"))}
+            added = [each for each in vertices_read([block.whole]) if each.address not in own]
             if undeclared := next((each for each in added if _is_newly_undeclared(each.address, old, new)), None):
                 raise VerificationError(f"{undeclared.address} would be read and not declared", path)
             if vertex.address.kind == "provider" and closes_a_cycle(earlier, vertex, added):

@@ -1,0 +1,77 @@
+"""What stands in the way of a new address, and what would keep the old one because it cannot be edited."""
+
+import re
+from collections.abc import Iterator
+
+from tfrewrite.kubernetes.upgrade import reasons
+from tfrewrite.kubernetes.upgrade.unit import RENAMED_TYPES
+from tfrewrite.lint.reasons import JSON_FILE, PROTECTED_FILE, UNFOLLOWABLE, UNREADABLE_TEMPLATE, Risk
+from tfrewrite.lint.text_search import without_comment_lines
+from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.files import MOCKS, TESTS, text_to_search
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.source import FILLED_IN, Origin
+from tfrewrite.terraform.state.moves import address_at
+from tfrewrite.terraform.uses.copies import scripts_in
+from tfrewrite.terraform.uses.model import name_from
+
+_OLD_TYPE = rf"(?<![\w-])(?:{'|'.join(RENAMED_TYPES)})"
+_OLD_ADDRESS = re.compile(rf"{_OLD_TYPE}\.[\w-]+")
+_OLD_ADDRESS_OR_MOCK = re.compile(rf'{_OLD_TYPE}[."]')
+_COMPUTED_NAME = re.compile(rf'{_OLD_TYPE}(?:"[ \t]+"|\.)[\w-]*{FILLED_IN}')
+
+
+def risks_of_rename(module: Module, old: Address, new: Address) -> Iterator[Risk]:
+    if module.is_declared(new) or new in _in_history(module):
+        yield reasons.NAME_TAKEN.at(str(new))
+    if module.is_declared(old) and sum(not it.source.is_override for it in module.places_of(old)) != 1:
+        yield UNFOLLOWABLE.at("it is declared twice, or only in an override")
+    if old.kind == "resource" and (script := _addresses_in_scripts(module).get(str(old))):
+        yield reasons.NAMED_IN_SCRIPT.at(name_from(module, script))
+
+
+def _in_history(module: Module) -> set[Address]:
+    """The module's resources that its own `moved` and `removed` blocks name, and those of its callers."""
+
+    def find() -> Iterator[Address]:
+        for caller in module.with_callers():
+            for block in (*caller.blocks("moved"), *caller.blocks("removed")):
+                for end in ("from", "to") if "kubernetes_" in block.whole.text else ():
+                    address = address_at(block, end).without_keys() if block.value(end) else None
+                    if address and _directory_of(caller, address) == module.directory:
+                        yield Address(address.kind, address.type, address.name)
+
+    return module.remember("history", lambda: set(find()))
+
+
+def _directory_of(caller: Module, address: Address) -> str | None:
+    module: Module | None = caller
+    for call in address.module:
+        module = module and module.child(call.name)
+    return module.directory if module else None
+
+
+def _addresses_in_scripts(module: Module) -> dict[str, str]:
+    """Each with a file that has it. Which root a script is for is not asked."""
+    tree = module.workspace.tree
+    top = tree.top_of(module.directory)
+
+    def find() -> dict[str, str]:
+        texts = {path: without_comment_lines(text_to_search(path)) for path in scripts_in(tree, top)}
+        return {address: path for path, text in texts.items() for address in _OLD_ADDRESS.findall(text)}
+
+    return module.workspace.on_disk.remember(("old addresses", top), find)
+
+
+def risks_of_files(module: Module) -> Iterator[Risk]:
+    """In these, an address may be a string that is not read as one."""
+    for source in (*module.sources, *module.side_files(TESTS)):
+        if source.origin is Origin.JSON:
+            items = (it for it in source.headers if it.words[0] not in ("moved", "removed"))
+            if any(_OLD_ADDRESS_OR_MOCK.search(source.text, it.start, it.end) for it in items):
+                yield JSON_FILE.at(f"{name_from(module, source.path)} names an old type")
+        elif _COMPUTED_NAME.search(source.text, source.start, source.end):
+            yield UNREADABLE_TEMPLATE.at(f"Terragrunt fills in a resource's name in {source.name}")
+    for path in module.workspace.tree.side_files(module.directory, MOCKS):
+        if _OLD_ADDRESS_OR_MOCK.search(without_comment_lines(text_to_search(path))):
+            yield PROTECTED_FILE.at(f"{name_from(module, path)} mocks an old type")
