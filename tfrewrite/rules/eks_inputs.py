@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from tfrewrite.aws.eks_module import reasons
-from tfrewrite.aws.eks_module.calls import SOURCE_PARTS, Call, calls_in
+from tfrewrite.aws.eks_module.calls import SOURCE_PARTS, Call
 from tfrewrite.aws.eks_module.neighbours import DEPENDS_ON_FAILS, failing_waits
 from tfrewrite.aws.eks_module.old_names import dropped_keys, removed_arguments, renamable_arguments, rename_arguments
 from tfrewrite.aws.eks_module.outcome import where
+from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import SET_ELSEWHERE
@@ -19,7 +20,7 @@ _IF_APPLIED_ON_20 = (
 
 
 def check(context: Context) -> Iterator[Finding]:
-    for call in calls_in(context.module):
+    for call in all_calls(context.module):
         if call.is_on_new:
             yield from _refused_arguments(call)
             yield from _dropped_keys(call)
@@ -27,26 +28,29 @@ def check(context: Context) -> Iterator[Finding]:
 
 
 def _refused_arguments(call: Call) -> Iterator[Finding]:
-    block = call.block
+    block, verb = call.block, "ignores" if call.is_unit else "refuses"
     if renamed := renamable_arguments(call):
-        message = f"version 21 of the EKS module refuses {', '.join(f'`{name}`' for name in renamed)}"
+        message = f"version 21 of the EKS module {verb} {', '.join(f'`{name}`' for name in renamed)}"
         remedy = f"Rename to {', '.join(f'`{name}`' for name in renamed.values())}."
-        fix = Fix.safe(rename_arguments(call)) if len(block.layers) == 1 else Fix.by_hand(SET_ELSEWHERE.at())
-        yield Finding(block, block.place(next(iter(renamed))), message, remedy, fix, assumes=_IF_APPLIED_ON_20)
+        if len(block.layers) > 1 or not call.arguments.literal_object:
+            fix = Fix.by_hand(SET_ELSEWHERE.at())
+        else:
+            fix = Fix(rename_arguments(call), [reasons.DROPPED_KEY.at()] * call.is_unit, updates_readers=True)
+        yield Finding(block, call.place(next(iter(renamed))), message, remedy, fix, assumes=_IF_APPLIED_ON_20)
     for name in removed_arguments(call):
-        message, fix = f"version 21 of the EKS module refuses `{name}`", Fix.by_hand(reasons.NO_EQUIVALENT.at())
-        yield Finding(block, block.place(name), message, f"Remove it. {_IF_APPLIED_ON_20}", fix, name, subject=name)
+        message, fix = f"version 21 of the EKS module {verb} `{name}`", Fix.by_hand(reasons.NO_EQUIVALENT.at())
+        yield Finding(block, call.place(name), message, f"Remove it. {_IF_APPLIED_ON_20}", fix, name, subject=name)
 
 
 def _dropped_keys(call: Call) -> Iterator[Finding]:
     for key in dropped_keys(call):
         message = f"version 21 of the EKS module drops `{key.path}` in silence"
         if key.changes:
-            fix = Fix.unsafe(key.changes, reasons.DROPPED_KEY.at())
+            fix = Fix(key.changes, [reasons.DROPPED_KEY.at()], updates_readers=call.is_unit)
         else:
             fix = Fix.by_hand((SET_ELSEWHERE if key.new_key else reasons.NO_EQUIVALENT).at(where(key.place)))
         remedy = f"Rename it to `{key.new_key}`." if key.new_key else "Declare that outside the module, or remove it."
-        place = key.place if call.block.whole.holds(key.place) else call.block.place(key.argument)
+        place = key.place if call.arguments.place.holds(key.place) else call.place(key.argument)
         yield Finding(call.block, place, message, remedy, fix, key.path, subject=key.path)
 
 

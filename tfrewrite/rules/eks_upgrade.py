@@ -1,8 +1,9 @@
 """A configuration moves from version 20 of the community EKS module to 21, and to version 6 of the aws provider."""
 
 from tfrewrite.aws.eks_module import reasons
-from tfrewrite.aws.eks_module.calls import SOURCE_PARTS, calls_in
+from tfrewrite.aws.eks_module.calls import SOURCE_PARTS
 from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, has_an_old_call, upgrade_findings
+from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.workspace import Workspace
@@ -94,6 +95,6 @@ module "eks" {
     order=15,
     assumes=_WHAT_FOLLOWS,
     modules_together=_modules_together,
-    seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in calls_in(module)),
+    seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in all_calls(module)),
     title="Upgrade the EKS module to version 21",
 )

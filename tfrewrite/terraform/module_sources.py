@@ -12,6 +12,7 @@ from tfrewrite.terraform.source import Source
 UNKNOWN = "\0"
 """Stands for a part of a source or a path that the files do not settle."""
 
+_PUBLIC_SOURCE = re.compile(r'"((?:tfr:|[\w:/@]{0,20}github\.com[:/])[^"\n]*)"')
 _PLAIN_LINE = r'(?!source )[\w-]++ *+=(?:[\w .?:!=&|-]|"[\w .~>=-]*+"|\[[\w ., ]*+\])++\r?\n'
 _SOURCE_COMES_EARLY = re.compile(
     rf'module[\w" -]++\{{(?:\s++|{COMMENT}|{_PLAIN_LINE}{REPEATED}source *+= *+"([^"\\$%\n]*+)" *+[\r\n#]'
@@ -26,6 +27,11 @@ def literal_source(file: Source, header: Header) -> str | None:
     source = block.body.attribute("source") if isinstance(block, nodes.Block) else None
     value = source.value.value if source and isinstance(source.value, nodes.Literal) else None
     return value if isinstance(value, str) else None
+
+
+def public_sources_in(text: str) -> list[str]:
+    """The strings of a Terragrunt file that may be, or may start, the source of a module in a registry or on GitHub."""
+    return _PUBLIC_SOURCE.findall(text) if "source" in text else []
 
 
 def local_source(directory: str, source: str) -> str | None:

@@ -16,7 +16,7 @@ from tfrewrite.terraform.files import (
     prefix_of,
     read_bytes,
 )
-from tfrewrite.terraform.module_sources import literal_source
+from tfrewrite.terraform.module_sources import literal_source, public_sources_in
 from tfrewrite.terraform.requirements import requirements_in
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.store import FileStore
@@ -27,13 +27,15 @@ BlockKind = tuple[str, str]
 A module has its source there, if that is a plain string, and a provider its type too."""
 
 GENERATE = ("generate", "")
+UNIT_SOURCE = "unit source"
+"""In place of a block's type, for a public module that a Terragrunt file may run."""
 IGNORE_COMMENT = ("comment", "tfrewrite:")
 """Not a block. A module with one is checked, as the comment may have outlived what it silenced."""
 
 _LIKE_A_SOURCE = re.compile(rb'\bsource"?\s*[=:]\s*(?:"([^"$\n]*)"|["\w(])')
 _LACKS_A_VALUE = re.compile(r"=(?<= =)[ \t]*+[\r\n}=](?<!==)")
 _END_OF_A_STRING = re.compile(r'["/]([\w-]++)(?=")')
-_GENERATES = re.compile(r"\bgenerate\b")
+_LIKE_TERRAGRUNT = re.compile(r"\bgenerate\b|\bterraform *\{")
 
 
 class Declared(NamedTuple):
@@ -69,7 +71,7 @@ def kinds_in(files: FileStore, path: str) -> frozenset[BlockKind]:
     if (
         suffix == ".hcl"
         and not path.endswith("terragrunt.hcl")
-        and not _GENERATES.search(files.text_to_search(path).replace("\0", ""))
+        and not _LIKE_TERRAGRUNT.search(files.text_to_search(path).replace("\0", ""))
     ):
         return frozenset()
     text = files.text(path)
@@ -85,7 +87,9 @@ def _kinds(text: str, suffix: str) -> frozenset[BlockKind]:
         except HclSyntaxError as error:
             raise file.error(error) from None
     if suffix == ".hcl":
-        return frozenset([GENERATE] if any(block_type == "generate" for block_type, _ in kinds) else [])
+        sources = public_sources_in(text) if file.headers_of("terraform") else []
+        generates = any(block_type == "generate" for block_type, _ in kinds)
+        return frozenset([*[GENERATE] * generates, *((UNIT_SOURCE, source) for source in sources)])
     kinds = {kind for kind in kinds if kind[0] != "module"}
     if IGNORE_COMMENT[1] in text:
         kinds.add(IGNORE_COMMENT)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from tfrewrite.terraform.files import TERRAFORM, TOFU, InputError
 from tfrewrite.terraform.module import Module, TerragruntContext, UnreadTemplate
-from tfrewrite.terraform.module_sources import UNKNOWN, local_source
+from tfrewrite.terraform.module_sources import UNKNOWN, local_source, public_sources_in
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.templates import GenerateBlock, templates_in
@@ -117,10 +117,13 @@ class Workspace:
         return not is_a_unit and (is_a_root or bool(self.tree.possible_uses.naming(directory)))
 
     def template_views(self, directory: str) -> list[Module]:
-        """Each configuration that a template in this directory is part of."""
-        files = map(self.terragrunt.file, self.tree.other_hcl_in(directory))
-        hosts = [file for file in files if file and file.mentions("generate")]
+        """Each configuration that a template in this directory is part of, or whose public module it names."""
+        files = list(filter(None, map(self.terragrunt.file, self.tree.other_hcl_in(directory))))
+        hosts = [file for file in files if file.mentions("generate")]
         units = {(unit.path, unit.place.unit_directory): unit for host in hosts for unit in self.terragrunt.using(host)}
+        for file in (it for it in files if public_sources_in(it.text)):
+            remote = (it for it in self.terragrunt.using(file) if it.module_directory is None and it.source != UNKNOWN)
+            units |= {(it.path, it.place.unit_directory): it for it in remote if it.source_file is file}
         views = [
             view
             for unit in units.values()

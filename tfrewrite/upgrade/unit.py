@@ -150,6 +150,8 @@ def _members(
 def _joined_to(upgrade: ProviderUpgrade, view: Module) -> Iterator[str]:
     """A child that the upgrade does not concern does not join its callers to each other."""
     yield view.directory
+    if view.terragrunt and view.remote_source and (file := view.terragrunt.unit.source_file):
+        yield os.path.dirname(file.path)
     yield from (os.path.dirname(source.path) for source in view.sources if source.mentions(upgrade.name))
     yield from (os.path.dirname(template.path) for template in old_templates(upgrade, view))
     yield from (call.module.directory for call in local_calls(view.callers))

@@ -8,7 +8,7 @@ from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module import version_21 as table
 from tfrewrite.aws.eks_module.calls import RELEASE_IN_SOURCE, Call
 from tfrewrite.aws.eks_module.cluster import Cluster
-from tfrewrite.aws.eks_module.code import blocks_below, joined
+from tfrewrite.aws.eks_module.code import blocks_below, generated_blocks, joined
 from tfrewrite.aws.eks_module.conversion import Conversion, Site, Target
 from tfrewrite.aws.eks_module.groups import Groups
 from tfrewrite.aws.eks_module.interfaces import interfaces
@@ -16,6 +16,7 @@ from tfrewrite.aws.eks_module.karpenter import Karpenter
 from tfrewrite.aws.eks_module.neighbours import check_neighbours
 from tfrewrite.aws.eks_module.outcome import Outcome
 from tfrewrite.aws.eks_module.running import Running
+from tfrewrite.aws.eks_module.terragrunt_calls import TerragruntCall
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry
@@ -35,11 +36,14 @@ class CallUpgrade(NamedTuple):
 def upgrade_call(call: Call) -> CallUpgrade:
     outcome = Outcome(call.block.whole)
     _check_convertible(call, outcome)
+    if isinstance(call, TerragruntCall) and not call.is_before(str(table.OLD)):
+        call.check_inputs(outcome)
     if any(risk.reason.level == "none" for risk in outcome.risks):
         return CallUpgrade([], outcome)
     check_neighbours(call, outcome)
     found = [*_new_version(call, outcome), *_convert(call, outcome)]
-    found = [*_comment(call, outcome.kept), *found, *blocks_below(call.block.whole, outcome.blocks)]
+    add_blocks = generated_blocks if call.is_unit else blocks_below
+    found = [*_comment(call, outcome.kept), *found, *add_blocks(call.block.whole, outcome.blocks)]
     return CallUpgrade(joined(found), outcome)
 
 
@@ -70,7 +74,7 @@ def _check_convertible(call: Call, outcome: Outcome) -> None:
 
 def _new_version(call: Call, outcome: Outcome) -> list[Change]:
     block = call.block
-    name = "version" if call.origin.is_from_registry and not call.origin.release else "source"
+    name = "version" if call.origin.is_from_registry and not (call.origin.release or call.is_unit) else "source"
     value = block.value(name)
     if value is None:
         source = block.settings("source")[0]
@@ -150,10 +154,10 @@ def _comment(call: Call, kept: list[str]) -> list[Change]:
     """One comment for all the lines that are there only to keep what version 20 did."""
     body, source = call.arguments.place.node, call.arguments.place.source
     assert isinstance(body, nodes.Container)
-    layout, first = source.writer.layout(body), body.items[0]
+    layout = source.writer.layout(body)
     opening = layout.rest_of_line(body.start + 1)
-    if not kept or opening is None:
+    if not kept or opening is None or not body.items:
         return []
     text = f"Set as on version 20, so that nothing that is running changes: {', '.join(dict.fromkeys(kept))}."
-    rows = [f"{layout.indent(first.start)}# {row}" for row in textwrap.wrap(text, 100)]
+    rows = [f"{layout.indent(body.items[0].start)}# {row}" for row in textwrap.wrap(text, 100)]
     return [Change(source, insert_lines(layout, opening.end, rows))]

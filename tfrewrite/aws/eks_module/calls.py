@@ -12,6 +12,7 @@ from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import literal_source
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.state.deployed import Deployed, deployed
 from tfrewrite.terraform.versions import Versions
 
 SOURCE_PARTS = ("terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks")
@@ -40,6 +41,9 @@ def origin_of(source: str) -> Origin | None:
 
 
 class Call:
+    is_unit = False
+    """It is a Terragrunt unit, so the module is the root of its state."""
+
     def __init__(self, block: Section, origin: Origin) -> None:
         self.block, self.module, self.origin, self.submodule = block, block.module, origin, origin.submodule
         self.address = Address.of("module", *block.labels)
@@ -82,6 +86,13 @@ class Call:
         if self.refused_by(NEW):
             return not set(self.names) & _only_new(self.submodule)
         return self.allowed.low >= (OLD,) and not self.refused_by(OLD)
+
+    def place(self, name: str) -> Expression:
+        """Where to report on an argument."""
+        return self.block.place(name)
+
+    def deployed(self) -> Deployed:
+        return deployed(self.module, self.address)
 
     def is_before(self, release: str) -> bool:
         return self.allowed.within(f"< {release}")

@@ -1,6 +1,7 @@
 """New code of several lines, and the edits that put it into a call or an object."""
 
 import re
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby
@@ -12,7 +13,7 @@ from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.hcl.edit.insertion import insert_lines, item_indent
 from tfrewrite.hcl.edit.snippets import Snippet, is_name
 from tfrewrite.hcl.parser import parse
-from tfrewrite.hcl.strings import quote
+from tfrewrite.hcl.strings import escape_sequences, quote
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
 
@@ -105,6 +106,18 @@ def blocks_below(place: Expression, blocks: Sequence[tuple[str, dict[str, str]]]
     for header, arguments in blocks:
         rows += "", f"{header} {Snippet(map_code(arguments)).indented('', layout.unit(), newline)}"
     return [Change(place.source, insert_lines(layout, rest.end, rows))] if rows and rest else []
+
+
+def generated_blocks(place: Expression, blocks: Sequence[tuple[str, dict[str, str]]]) -> list[Change]:
+    """The same for a Terragrunt file: in a `generate` block at its end."""
+    source = place.source
+    layout = source.writer.layout(source.item(source.headers[-1]))
+    unit, newline = layout.unit(), layout.newline(place.node.start)
+    contents = "\n\n".join(f"{header} " + Snippet(map_code(it)).indented("", unit, "\n") for header, it in blocks)
+    heredoc = f"<<-EOT\n{textwrap.indent(escape_sequences(contents), unit * 2)}\n{unit}EOT"
+    body = map_code({"path": '"eks_moved.tf"', "if_exists": '"overwrite_terragrunt"', "contents": heredoc})
+    rows = ["", f'generate "eks_moved" {Snippet(body).indented("", unit, newline)}']
+    return [Change(source, insert_lines(layout, source.end, rows))] if blocks else []
 
 
 def without_copied_comments(all_changes: list[Change]) -> list[Change]:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from tfrewrite.aws.eks_module import provider_6, reasons
 from tfrewrite.aws.eks_module import version_21 as table
 from tfrewrite.aws.eks_module.call_upgrade import upgrade_call
-from tfrewrite.aws.eks_module.calls import Call, calls_in
+from tfrewrite.aws.eks_module.calls import Call
 from tfrewrite.aws.eks_module.code import joined
 from tfrewrite.aws.eks_module.provider_changes import faults_on_6
+from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Risk
@@ -26,14 +27,14 @@ _OLD_CALL = re.compile(r'terraform-aws-modules/eks/aws(?!//modules/aws-auth)[^}]
 
 
 def has_an_old_call(module: Module) -> bool:
-    return any(call.needs_upgrade for call in calls_in(module))
+    return any(call.needs_upgrade for call in all_calls(module))
 
 
 def _uses_aws(module: Module) -> bool:
     """A remote module may use it too."""
     objects = [*module.addresses("resource"), *module.addresses("data"), *module.addresses("provider")]
     has_remote_calls = len(module.addresses("module")) > sum(map(len, module.calls.values()))
-    return has_remote_calls or bool(calls_in(module)) or any(it.type.partition("_")[0] == "aws" for it in objects)
+    return has_remote_calls or bool(all_calls(module)) or any(it.type.partition("_")[0] == "aws" for it in objects)
 
 
 def _is_refused_by_6(module: Module) -> bool:
@@ -63,7 +64,7 @@ def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
     plan.check_other_modules()
     plan.hold_back_module(_old_terraform(module))
     findings = {finding.block.whole: finding for finding in plan.findings()}
-    for call in (it for it in calls_in(module) if it.needs_upgrade):
+    for call in (it for it in all_calls(module) if it.needs_upgrade):
         findings[call.block.whole] = _finding(call, unit, findings.get(call.block.whole))
     return list(findings.values())
 

@@ -56,7 +56,7 @@ class Karpenter:
         most = (
             least + own_names + (0 if regions else _policy_size(0, _LONGEST_REGION) - _policy_size(0, _SHORTEST_REGION))
         )
-        limit, place = f"IAM's limit of {table.POLICY_SIZE_LIMIT:,} characters", self._call.block.place("cluster_name")
+        limit, place = f"IAM's limit of {table.POLICY_SIZE_LIMIT:,} characters", self._call.place("cluster_name")
         if least > table.POLICY_SIZE_LIMIT:
             inputs.assign("enable_inline_policy", "true")
             text = f"the policy outgrows {limit}, so it is deleted and an inline one takes its place"

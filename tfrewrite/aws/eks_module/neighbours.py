@@ -27,6 +27,8 @@ def failing_waits(call: Call) -> list[Expression]:
 
 
 def check_neighbours(call: Call, outcome: Outcome) -> None:
+    if call.is_unit:
+        return
     for place in failing_waits(call):
         outcome.risk(reasons.WOULD_FAIL, "", DEPENDS_ON_FAILS, place)
     for block in calls_around(call.block) if call.submodule in (table.CLUSTER, table.KARPENTER) else ():

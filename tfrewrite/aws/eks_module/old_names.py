@@ -11,6 +11,7 @@ from tfrewrite.aws.eks_module.operands import Operand
 from tfrewrite.aws.eks_module.outcome import Outcome
 from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.rows import Shape
+from tfrewrite.aws.eks_module.terragrunt_calls import TerragruntCall
 from tfrewrite.aws.eks_module.version_21 import ARGUMENTS
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.sections import Change, Expression
@@ -29,14 +30,19 @@ class DroppedKey(NamedTuple):
 
 def renamable_arguments(call: Call) -> dict[str, str]:
     renamed = ARGUMENTS[call.submodule].renamed
-    return {name: renamed[name] for name in call.names if name in renamed and _is_free(renamed[name], call.names)}
+    return {name: renamed[name] for name in _own_names(call) if name in renamed and _is_free(renamed[name], call.names)}
 
 
 def removed_arguments(call: Call) -> list[str]:
     """With those whose new name is taken."""
     shape = ARGUMENTS[call.submodule]
     old = {*shape.renamed, *shape.removed, *shape.folded.values()} - renamable_arguments(call).keys()
-    return [name for name in call.names if name in old]
+    # In a Terragrunt unit, an old name beside its new one does no harm.
+    return [name for name in _own_names(call) if name in old and not (call.is_unit and name in shape.renamed)]
+
+
+def _own_names(call: Call) -> list[str]:
+    return [it for it in call.names if not (isinstance(call, TerragruntCall) and call.is_read_beside(it))]
 
 
 def rename_arguments(call: Call) -> list[Change]:
@@ -87,7 +93,7 @@ def _rename(call: Call, value: Expression, key: str, new_key: str) -> list[Chang
     """Only in the call or a local: a variable's type, and its other values, may have the key too."""
     block = value.top_level_item
     is_local = isinstance(block, nodes.Block) and block.type == "locals" and value.source in call.module.sources
-    for node in block.walk() if is_local or call.block.whole.holds(value) else ():
+    for node in block.walk() if is_local or call.arguments.place.holds(value) else ():
         if isinstance(node, nodes.Object) and (entry := node.attribute(key)) and entry.value is value.node:
             holder = Operand(Possible.of(value.at(node)), value.at(node).text, value.at(node))
             if holder.literal_object and _is_free(new_key, holder.possible.keys):

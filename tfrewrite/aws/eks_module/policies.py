@@ -14,7 +14,7 @@ from tfrewrite.terraform.addresses import Address, InstanceKey
 from tfrewrite.terraform.uses.model import UseKind, known_uses
 
 _ATTACHMENT = "aws_iam_role_policy_attachment"
-_PARTITION = Address.of("data", "aws_partition", "current")
+_PARTITION = Address.of("data", "aws_partition")
 
 
 def keep_policy(
@@ -28,7 +28,7 @@ def keep_policy(
     )
     outcome.kept.append(policy.name)
     for instance in _instance_keys(call, outcome, running):
-        module = (replace(call.address, key=instance),) if call.address.name else ()
+        module = (replace(call.address, key=instance),) if not call.is_unit else ()
         old = Address("resource", _ATTACHMENT, policy.attachment, policy.name, module)
         outcome.blocks.append(
             ("moved", {"from": str(old), "to": str(replace(old, name=policy.new_attachment, key=key))})
@@ -61,7 +61,7 @@ def _partition(call: Call, outcome: Outcome, running: Running) -> str:
     }
     if len(partitions) == 1 and not running.missing:
         return partitions.pop()
-    for address in module.addresses("data", _PARTITION.type):
+    for address in () if call.is_unit else module.addresses("data", _PARTITION.type):
         if (block := module.declaration(address)) and not block.names():
             return f"${{{address}.partition}}"
     callers = module.with_callers()
@@ -69,7 +69,11 @@ def _partition(call: Call, outcome: Outcome, running: Running) -> str:
     is_published = any(use.kind is UseKind.ELSEWHERE for each in callers for use in known_uses(each))
     if not (is_published or partitions - {"aws"} or any(map(separate_region, filter(None, regions)))):
         return "aws"
-    address = replace(_PARTITION, name=call.address.name or _PARTITION.name)
+    if call.is_unit:
+        text = "the unit may run outside the commercial partition, which a policy's ARN must name"
+        outcome.risk(reasons.NEEDS_STATE, "", text, call.block.whole)
+        return "aws"
+    address = replace(_PARTITION, name=call.address.name)
     while module.is_declared(address):
         address = replace(address, name=f"{address.name}_eks")
     outcome.blocks.append((f'data "{address.type}" "{address.name}"', {}))

@@ -5,7 +5,7 @@ from typing import Any
 
 from tfrewrite.aws.eks_module.calls import Call
 from tfrewrite.terraform.addresses import InstanceKey
-from tfrewrite.terraform.state.deployed import Deployed, deployed
+from tfrewrite.terraform.state.deployed import Deployed
 from tfrewrite.terraform.state.states import Instance
 
 
@@ -15,7 +15,7 @@ class Running:
 
     @cached_property
     def _deployed(self) -> Deployed:
-        return deployed(self._call.module, self._call.address)
+        return self._call.deployed()
 
     @property
     def missing(self) -> str:

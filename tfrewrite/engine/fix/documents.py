@@ -10,7 +10,7 @@ from tfrewrite.hcl.edit.edits import Edit, Shift
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.lexer import tokenize
 from tfrewrite.terraform.files import CACHED_FILE_BYTES, InputError
-from tfrewrite.terraform.source import Origin, Source
+from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.templates import templates_in
 
 
@@ -43,17 +43,22 @@ def _rewrite(text: str, has_templates: bool, changes: tuple[Edit, ...]) -> Rewri
     shift = Shift(changes)
     edited = edits.apply(text, shift.edits)
     padding = list[Edit]()
-    for old, new in zip(sources_of(text, has_templates), sources_of(edited, has_templates), strict=True):
-        if has_templates and old.origin is not Origin.TEMPLATE:
-            continue
+    before, after = sources_of(text, has_templates), sources_of(edited, has_templates)
+    # A fix may add a template after the others.
+    for old, new in zip(before, after[: len(before)], strict=True):
         # Only the top-level blocks from the first edit to the last are looked at again.
-        inside = [edit for edit in shift.edits if old.start <= edit.start <= old.end]
+        inside = [edit for edit in shift.edits if _source_at(before, edit.start) is old]
         if touched := [it for it in old.headers if inside and it.end >= inside[0].start and it.start <= inside[-1].end]:
             start, end = min(touched[0].start, inside[0].start), max(touched[-1].end, inside[-1].end)
             old_tokens = list(tokenize(old.text, start, end))
             new_tokens = list(tokenize(new.text, new.start + start - old.start, new.end - (old.end - end)))
             padding += realign(old.text, old_tokens, new.text, new_tokens, shift)
     return Rewritten(edits.apply(edited, padding), (shift, Shift(padding)))
+
+
+def _source_at(sources: list[Source], offset: int) -> Source:
+    """A template, or else the file."""
+    return next(it for it in reversed(sources) if it.start <= offset <= it.end)
 
 
 def sources_of(text: str, has_templates: bool) -> list[Source]:

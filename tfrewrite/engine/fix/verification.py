@@ -32,12 +32,12 @@ def verify(path: str, before: str, after: str, views: list[Module]) -> None:
         new = inventories_of(path, after)
     except InputError as error:
         raise VerificationError(f"the result does not parse: {error.message}", path) from None
-    if len(old) != len(new):
+    if len(new) < len(old):
         raise VerificationError("a template no longer parses", path)
     if before.startswith(BOM) != after.startswith(BOM):
         raise VerificationError("the byte order mark changed", path)
     affected = [view for view in views if any(source.path == path for source in view.sources)]
-    for was, now in zip(old, new, strict=True):
+    for was, now in zip(old, new[: len(old)], strict=True):
         unchanged = Counter(was.items) & Counter(now.items)
         was, now = was.without(unchanged), now.without(unchanged)
         if not was.comments() <= now.comments():

@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from tfrewrite.lint.rule import Trigger
-from tfrewrite.terraform.prefilter import GENERATE, BlockKind
+from tfrewrite.terraform.prefilter import GENERATE, UNIT_SOURCE, BlockKind
 
 
 class _Wanted(NamedTuple):
@@ -22,7 +22,7 @@ def is_triggered(triggers: tuple[Trigger, ...] | frozenset[Trigger], kinds: Coll
         return True
     if not wanted.parts_of_sources:
         return False
-    sources = [source.lower() for block_type, source in kinds if block_type == "module"]
+    sources = [source.lower() for block_type, source in kinds if block_type in ("module", UNIT_SOURCE)]
     return any(not source or part in source for source in sources for part in wanted.parts_of_sources)
 
 

@@ -10,7 +10,9 @@ from tfrewrite.terraform.state.environments import environments_of
 from tfrewrite.terraform.state.moves import Steps, steps_of
 from tfrewrite.terraform.state.roots import moves_in
 from tfrewrite.terraform.state.states import Instance, State
+from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.model import AskFurther, Use, UseKind, ask_uses, name_from
+from tfrewrite.terraform.workspace import Workspace
 
 
 class Deployed(NamedTuple):
@@ -40,6 +42,14 @@ def deployed(module: Module, block: Address) -> Deployed:
     }
     missing = [it for it in answers if isinstance(it, str)]
     return Deployed([it for it in answers if isinstance(it, Instance)], missing)
+
+
+def deployed_by_units(workspace: Workspace, units: list[Unit]) -> Deployed:
+    """All that these Terragrunt units run."""
+    if not workspace.tree.states:
+        return Deployed([], ["no state was given"])
+    answers = [it for unit in units for it in _instances_in_root(workspace.run_by(unit, False)[0], ())]
+    return Deployed([it for it in answers if isinstance(it, Instance)], [it for it in answers if isinstance(it, str)])
 
 
 def _instances_in_use(use: Use, steps: Steps) -> Iterator[tuple[Instance | str, None] | AskFurther]:
@@ -74,7 +84,7 @@ def _by_block(root: Module, state: State) -> dict[Steps, list[Instance]]:
         found = defaultdict(list)
         for instance in state.instances:
             steps = steps_of(moves_in(root).destination(instance.address).without_keys())
-            for size in range(1, len(steps) + 1):
+            for size in range(len(steps) + 1):
                 found[steps[:size]].append(instance)
         return found
 

@@ -35,6 +35,12 @@ class Unit(NamedTuple):
     place: Place
 
     @property
+    def source_file(self) -> Source | None:
+        """The file that names its module."""
+        blocks = ((file, block) for file in self.files for block in file.blocks("terraform"))
+        return next((file for file, block in blocks if block.body.attribute("source")), None)
+
+    @property
     def path(self) -> str:
         own = (file.path for file in self.files if file.name != _AUTOINCLUDE)
         return next(own, self.files[0].path if self.files else os.path.join(self.directory, _UNIT_FILE))
