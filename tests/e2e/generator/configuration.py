@@ -18,6 +18,8 @@ class Apply:
     terragrunt: bool = False
     fresh_clone: bool = False  # without the files that git ignores
     turned_off: bool = False  # with var.create false
+    copies: tuple[tuple[str, str], ...] = ()  # the files that another program copies first, each with its folder
+    then: str | None = None  # a command that must succeed after the apply: plan or test
 
 
 @dataclass
@@ -30,6 +32,7 @@ class Configuration:
     creates_cluster: bool = False
     needs_grant: bool = False
     has_static_token: bool = False
+    needs_kubeconfig: bool = False  # ~/.kube/config names the cluster, and a second plan uses it
     risks: list[str] = field(default_factory=list)  # good reasons to hold a fix back
 
     def place(self, module: Module, directory: str) -> None:

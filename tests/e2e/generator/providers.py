@@ -20,6 +20,8 @@ def kubernetes_module(config: Configuration) -> Module:
     connection = ClusterWriter(config, module, config.has_static_token).write()
     connection = _through_locals(config, module, connection)
     exec_lines = _exec_lines(config, connection) if login != "token" else []
+    if login == "token_and_exec" and not config.needs_grant and choices.chance("exec has never worked", 60):
+        connection, exec_lines = _with_blank_profile(config, module, connection)
 
     module.add(FILE, 'provider "kubernetes"', *_arguments(connection), _exec_block(exec_lines))
     module.add("main.tf", *config_map("kubernetes", connection.condition.argument))
@@ -27,11 +29,14 @@ def kubernetes_module(config: Configuration) -> Module:
     if second != "none":
         connection = _with_another_token(config, module, connection)
         {"alias": _add_alias, "helm": _add_helm, "kubectl": _add_kubectl}[second](module, connection, exec_lines)
+    is_plain = second != "kubectl" and not (config.needs_grant or module.has_create)
+    if is_plain and choices.chance("a kubeconfig fills in", 20):
+        _add_kubectl_with_kubeconfig(config, module, connection)
     aliases = f", configuration_aliases = [aws.{module.aws_alias}]" if module.needs_provider_passed else ""
     requirements = block(
         "required_providers",
         f'aws = {{ source = "hashicorp/aws"{aliases} }}',
-        'kubectl = { source = "alekc/kubectl" }' if second == "kubectl" else None,
+        'kubectl = { source = "alekc/kubectl" }' if second == "kubectl" or config.needs_kubeconfig else None,
     )
     module.add("versions.tf", "terraform", requirements)
     return module
@@ -55,6 +60,17 @@ def _with_another_token(config: Configuration, module: Module, connection: Conne
     module.add(FILE, 'provider "aws"', 'alias = "second"', assume_role("second"))
     module.add(FILE, 'data "aws_eks_cluster_auth" "second"', "provider = aws.second", f"name = {NAME}")
     return replace(connection, token="data.aws_eks_cluster_auth.second.token")
+
+
+def _with_blank_profile(config: Configuration, module: Module, connection: Connection) -> tuple[Connection, list[str]]:
+    """The aws provider ignores an empty profile, and the AWS CLI refuses it in its environment."""
+    config.risks.append("an exec that cannot work")
+    module.add(FILE, 'variable "blank"', 'default = ""')
+    module.add(FILE, 'provider "aws"', 'alias = "blank"', "profile = var.blank")
+    module.add(FILE, 'data "aws_eks_cluster_auth" "blank"', "provider = aws.blank", f"name = {NAME}")
+    args = f'args = ["eks", "get-token", "--cluster-name", {NAME}]'
+    lines = [_API_VERSION, 'command = "aws"', args, "env = { AWS_PROFILE = var.blank }"]
+    return replace(connection, token="data.aws_eks_cluster_auth.blank.token"), lines
 
 
 def _exec_lines(config: Configuration, connection: Connection) -> list[str]:
@@ -104,6 +120,35 @@ def _add_helm(module: Module, connection: Connection, exec_lines: list[str]) -> 
 
 def _add_kubectl(module: Module, connection: Connection, exec_lines: list[str]) -> None:
     module.add(FILE, 'provider "kubectl"', *_arguments(connection), "load_config_file = false", _exec_block(exec_lines))
-    metadata = '{ name = "kubectl-${substr(uuid(), 0, 8)}", namespace = "default" }'
+    module.add("main.tf", *_manifest("uuid()"), connection.condition.argument)
+
+
+def _add_kubectl_with_kubeconfig(config: Configuration, module: Module, connection: Connection) -> None:
+    """Every plan reads the token or the host late. kubectl then takes it from ~/.kube/config."""
+    config.needs_kubeconfig = True
+    config.risks.append("a kubeconfig that fills in")
+    late = config.choices.pick("read late", token=2, host=1)
+    wait = "depends_on = [terraform_data.nodes]"
+    module.add(
+        FILE, 'resource "terraform_data" "nodes"', "triggers_replace = timestamp()", f"input = {connection.host}"
+    )
+    # A session name holds static-token back, so that the token stays.
+    session = 'session_name = "terraform"' if config.choices.chance("the token stays", 60) else None
+    module.add(
+        FILE, 'provider "aws"', 'alias = "late"', block("assume_role", f'role_arn = "{role_arn("late")}"', session)
+    )
+    lookup = "provider = aws.late", f"name = {NAME}"
+    module.add(FILE, 'data "aws_eks_cluster_auth" "late"', *lookup, wait if late == "token" else None)
+    connection = replace(connection, token="data.aws_eks_cluster_auth.late.token")
+    if late == "host":
+        module.add(FILE, 'data "aws_eks_cluster" "late"', *lookup, wait)
+        connection = replace(connection, host="data.aws_eks_cluster.late.endpoint")
+    module.add(FILE, 'provider "kubectl"', *_arguments(connection))
+    module.add("main.tf", 'resource "terraform_data" "name"')
+    module.add("main.tf", *_manifest("terraform_data.name.id"))
+
+
+def _manifest(unique: str) -> tuple[str, str]:
+    metadata = f'{{ name = "kubectl-${{substr({unique}, 0, 8)}}", namespace = "default" }}'
     body = f'yaml_body = yamlencode({{ apiVersion = "v1", kind = "ConfigMap", metadata = {metadata} }})'
-    module.add("main.tf", 'resource "kubectl_manifest" "this"', body, connection.condition.argument)
+    return 'resource "kubectl_manifest" "this"', body

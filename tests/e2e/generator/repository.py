@@ -5,6 +5,8 @@ from dataclasses import replace
 from . import providers
 from .choices import Choices
 from .configuration import Configuration
+from .copies import ROOT, add_copied_root, can_be_copied
+from .mocks import add_test
 from .module import Module
 from .terragrunt import add_unit
 from .uses import add_use, publish
@@ -16,8 +18,15 @@ def generate(choices: Choices) -> Configuration:
     directory = {"apps": "apps", "modules": "modules/apps", "top": "."}[
         choices.pick("folder", apps=5, modules=4, top=1)
     ]
-    _add_uses(config, module, directory)
+    if can_be_copied(config, module) and choices.chance("a file is copied", 12):
+        directory = ROOT
+        add_copied_root(config, module)
+    else:
+        _add_uses(config, module, directory)
     config.place(module, directory)
+    if config.needs_kubeconfig:
+        config.applies = [replace(how, then="plan") for how in config.applies]
+    add_test(config, module, directory)
     first = config.applies[0]
     if module.has_create:
         config.applies.append(replace(first, turned_off=True))

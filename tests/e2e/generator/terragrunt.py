@@ -18,7 +18,9 @@ def add_unit(config: Configuration, module: Module, directory: str, name: str, g
     strategy = 'merge_strategy = "deep"' if deep else None
     files.add(unit, 'include "root"', 'path = find_in_parent_folders("root.hcl")', strategy)
     files.add("root.hcl", "locals", f'stage = "{name}"')
-    _generate_aws(config, files, module, name, deep)
+    left_out = _leave_aws_file_open(config, files, module, name)
+    if left_out is None:
+        _generate_aws(config, files, module, name, deep)
     if generated:
         file = _place_of(config, files, f"{name} providers in")
         files.add(file, *_generate("kubernetes", "kubernetes.tf", generated.replace("${", "$${")))
@@ -26,13 +28,13 @@ def add_unit(config: Configuration, module: Module, directory: str, name: str, g
     inputs = choose_inputs(choices, module, name)
     if inputs and choices.chance(f"{name} inputs in a file", 25):
         files.files["apps/values.tfvars"] = [f"{key} = {value}" for key, value in inputs.items()]
-        arguments = ['commands = ["apply"]', 'arguments = ["-var-file=${get_terragrunt_dir()}/values.tfvars"]']
+        arguments = ['commands = ["apply", "plan"]', 'arguments = ["-var-file=${get_terragrunt_dir()}/values.tfvars"]']
         extra = block('extra_arguments "values"', *arguments)
     elif inputs:
         file = _place_of(config, files, f"{name} inputs in")
         files.add(file, "inputs =", *(f"{key} = {value}" for key, value in inputs.items()))
     source = f'source = "{_source(config, directory, place, name)}"'
-    files.add(_place_of(config, files, f"{name} source in"), "terraform", source, extra)
+    files.add(_place_of(config, files, f"{name} source in"), "terraform", source, extra, left_out)
     config.place(files, parent)
     config.applies.append(Apply(place, terragrunt=True))
 
@@ -60,6 +62,26 @@ def _source(config: Configuration, directory: str, place: str, name: str) -> str
         "git": f"{REPOSITORY_URL}{folder}?ref=main",
         "environment": f'${{get_env("MODULES", get_repo_root())}}{folder}',
     }[config.choices.pick(f"{name} unit source", path=4, repository_root=3, git=2, environment=1)]
+
+
+def _leave_aws_file_open(config: Configuration, files: Module, module: Module, name: str) -> str | None:
+    """Perhaps let a setting decide whether the module's aws.tf is used. Return what the `terraform` block needs."""
+    is_alone = not (module.inputs or module.aws_alias or any("override" in file for file in module.files))
+    if AWS_FILE not in module.files or not is_alone:
+        return None
+    how = config.choices.pick(f"{name} treats aws.tf", plainly=2, skip_from_a_local=1, excluded=1, removed=1)
+    if how == "plainly":
+        return None
+    config.risks.append("a unit that may drop aws.tf")
+    if how == "excluded":
+        return f'exclude_from_copy = ["{AWS_FILE}", "**/{AWS_FILE}"]'
+    header, path, _, contents = _generate("aws", AWS_FILE, _provider("ambient", None))
+    if how == "removed":
+        lines = ['if_exists = "overwrite"', "disable = true", 'if_disabled = "remove"']
+    else:
+        lines = [f"if_exists = {files.add_local(f'apps/{UNIT}', 'mode', quoted('skip'))}"]
+    files.add(f"apps/{UNIT}", header, path, *lines, contents)
+    return ""
 
 
 def _generate_aws(config: Configuration, files: Module, module: Module, name: str, deep: bool) -> None:

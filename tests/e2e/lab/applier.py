@@ -11,12 +11,14 @@ from ..generator.configuration import REPOSITORY, Apply, Configuration
 from .aws_provider import reattach_setting, running_aws_provider
 from .cluster import Cluster
 from .home import EXEC_LOG
+from .kubeconfig import kubeconfig
 from .mocks import Mocks, running_mocks
 from .processes import started
 from .programs import DEFAULT_PROVIDERS, program, provider_source
 from .run import STEP_LIMIT
 from .scenario import Setup
 from .token_check import GRANTED, TokenCheck
+from .tokens import CLUSTER_NAME
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Applier:
     def apply(self, config: Configuration, files: Path, how: Apply) -> Applied:
         """Apply a copy of `files`, the folder that holds the repository, from no state."""
         repository = self._copy(files, how.fresh_clone)
+        for path, folder in how.copies:
+            shutil.copy(repository / path, repository / folder)
+        self._set_kubeconfig(config.needs_kubeconfig)
         (self.home / GRANTED).unlink(missing_ok=True)
         (self.home / EXEC_LOG).write_text("")
         self.mocks.eks.reset(cluster_exists=how.turned_off or not config.creates_cluster)
@@ -47,6 +52,8 @@ class Applier:
             config, how, directory, ["aws"], "apply", "-auto-approve", *how.arguments
         )
         created = self.cluster.audit_log.creations()[earlier:]
+        if how.then and not failure:
+            failure = self._run(config, how, directory, ["aws"], how.then, *how.arguments)
         return Applied(failure, {name.partition("-")[0]: user for name, user in created})
 
     def commit(self, repository: Path) -> None:
@@ -58,6 +65,13 @@ class Applier:
         return subprocess.run(
             command, cwd=repository, env=self.mocks.env, check=True, capture_output=True, text=True
         ).stdout
+
+    def _set_kubeconfig(self, is_wanted: bool) -> None:
+        path = self.home / ".kube/config"
+        path.parent.mkdir(exist_ok=True)
+        path.unlink(missing_ok=True)
+        if is_wanted:
+            path.write_text(kubeconfig(self.cluster.url, self.cluster.ca, cluster_name=CLUSTER_NAME))
 
     def _copy(self, files: Path, fresh_clone: bool) -> Path:
         copy = self.home / "git"  # where the repository's URL leads
