@@ -48,9 +48,10 @@ def test_succeeds_after_fix(scenario: Scenario, cluster: Cluster, tmp_path: Path
     outcome = run_scenario(scenario, work, tmp_path / "home", cluster)
 
     assert outcome.failure is None
-    assert any(login.endswith("accepted") for login in outcome.logins)
+    # A client certificate needs no token check.
+    assert any(login.endswith("accepted") for login in outcome.logins) == (scenario.signs_in_with != "certificate")
     # Unless the token was left in place, the login went through exec.
-    assert bool(outcome.exec_calls) == ("static-token" not in scenario.leaves)
+    assert bool(outcome.exec_calls) == (scenario.signs_in_with == "exec" and "static-token" not in scenario.leaves)
     assert outcome.blocked_requests == []
 
 

@@ -23,7 +23,7 @@ STARTUP_LIMIT = 180  # seconds
 
 _CERTIFICATE = """
     openssl req -x509 -newkey rsa:2048 -nodes -days 2 -keyout tls.key -out tls.crt
-    -subj /CN=lab -addext subjectAltName=IP:127.0.0.1
+    -subj /CN=lab/O=system:masters -addext subjectAltName=IP:127.0.0.1
 """
 _FLAGS = {
     "etcd": """
@@ -41,6 +41,7 @@ _FLAGS = {
         --service-cluster-ip-range=10.100.0.0/16
         --tls-cert-file=tls.crt
         --tls-private-key-file=tls.key
+        --client-ca-file=tls.crt
         --service-account-key-file=tls.key
         --service-account-signing-key-file=tls.key
         --service-account-issuer=lab
@@ -56,7 +57,7 @@ _FLAGS = {
 @dataclass(frozen=True)
 class Cluster:
     url: str
-    ca: str  # base64, as EKS gives it
+    ca: str  # base64, as EKS gives it; also an administrator's client certificate
     private_key: str
     tls: ssl.SSLContext  # for other servers with the same certificate
     webhook: Webhook

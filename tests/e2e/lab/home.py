@@ -7,6 +7,7 @@ import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
+from .aks_mock import DUMMY_ID
 from .aws_keys import key_id_of, secret_of
 from .cluster import Cluster
 from .kubeconfig import kubeconfig
@@ -23,6 +24,8 @@ _PROFILES = {"default": "user/ambient", "deploy": "user/deploy", "other": "user/
 class Urls:
     eks: str
     sts: str
+    gke: str
+    azure: str
     other_cluster: str
     blocker: str
 
@@ -55,6 +58,12 @@ def create_home(home: Path, setup: Setup, cluster: Cluster, urls: Urls) -> dict[
         "GOOGLE_CREDENTIALS": str(home / "google.json"),
         "GOOGLE_APPLICATION_CREDENTIALS": str(home / "google.json"),  # or the provider asks the metadata service
         "GCE_METADATA_HOST": urls.blocker.removeprefix("http://"),
+        "GOOGLE_CONTAINER_CUSTOM_ENDPOINT": f"{urls.gke}/v1/",
+        **dict.fromkeys(("ARM_TENANT_ID", "ARM_SUBSCRIPTION_ID", "ARM_CLIENT_ID", "ARM_CLIENT_SECRET"), DUMMY_ID),
+        **dict.fromkeys(("ARM_USE_MSI", "ARM_USE_CLI", "ARM_PROVIDER_ENHANCED_VALIDATION"), "false"),
+        "ARM_METADATA_HOSTNAME": urls.azure.removeprefix("https://"),  # where it reads its cloud's endpoints
+        "ARM_RESOURCE_PROVIDER_REGISTRATIONS": "none",
+        "SSL_CERT_FILE": str(home / "ca.crt"),
         "HTTP_PROXY": urls.blocker,
         "HTTPS_PROXY": urls.blocker,
         "NO_PROXY": "127.0.0.1,localhost",

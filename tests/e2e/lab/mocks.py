@@ -5,8 +5,10 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from .aks_mock import Aks
 from .cluster import Cluster
 from .eks_mock import Eks
+from .gke_mock import Gke
 from .home import Urls, create_home
 from .network import Blocker
 from .scenario import Setup
@@ -30,6 +32,8 @@ def running_mocks(setup: Setup, home: Path, cluster: Cluster) -> Iterator[Mocks]
         urls = Urls(
             eks=stack.enter_context(serve(eks)),
             sts=stack.enter_context(serve(Sts(setup.external_id))),
+            gke=stack.enter_context(serve(Gke(cluster.url, cluster.ca))),
+            azure=stack.enter_context(serve(Aks(cluster), cluster.tls)),
             other_cluster=stack.enter_context(serve(blocker, cluster.tls)),
             blocker=stack.enter_context(serve(blocker)),
         )

@@ -33,6 +33,7 @@ class Scenario:
     fix_in: str = "."
     program: str = "terraform"
     steps: list[str] = field(default_factory=lambda: ["apply -auto-approve"])
+    signs_in_with: str = "exec"
     quick: bool = False
 
     def __post_init__(self) -> None:
