@@ -10,6 +10,7 @@ from .cluster import Cluster
 from .server import Request, Response
 
 DUMMY_ID = "11111111-2222-3333-4444-555555555555"  # of the tenant, the subscription and the client
+_NETWORK = {"networkPlugin": "azure", "loadBalancerSku": "standard", "outboundType": "loadBalancer"}
 
 
 class Aks:
@@ -27,7 +28,7 @@ class Aks:
         match request.method, path.partition("/managedClusters/")[2].split("/"):
             case "PUT", [name] if name:
                 self._created = {**json.loads(request.body), "id": path, "name": name}
-                self._created["properties"]["provisioningState"] = "Succeeded"
+                self._created["properties"] |= {"provisioningState": "Succeeded", "networkProfile": _NETWORK}
                 return Response(self._created)
             case "GET", [name] if name and self._created:
                 return Response(self._created)
