@@ -10,7 +10,6 @@ from tfrewrite.aws.cluster_names import (
     AUTH,
     attribute_under_guard,
     is_cluster_data_source,
-    is_counted,
     portable_name,
     same_cluster,
     unguarded,
@@ -21,6 +20,7 @@ from tfrewrite.kubernetes.connections import HOST, Connection
 from tfrewrite.kubernetes.reasons import LOST_WAIT
 from tfrewrite.kubernetes.tokens import Token
 from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.references import addresses_in, expression, reached_from
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source

@@ -3,7 +3,7 @@
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.provider_users import CONDITIONS, condition_of, is_counted
 from tfrewrite.terraform.references import Reference, addresses_in, reached_from, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
@@ -17,8 +17,6 @@ from tfrewrite.terraform.values.rebuilding import rebuild
 
 CLUSTER, AUTH = "aws_eks_cluster", "aws_eks_cluster_auth"
 
-CONDITIONS = ("count", "for_each", "enabled")
-
 _MAX_NAMES_IN_A_ROW = 10
 
 
@@ -31,22 +29,13 @@ def is_connection_data_source(address: Address) -> bool:
     return address.kind in ("data", "ephemeral") and address.type in (CLUSTER, AUTH, "google_client_config")
 
 
-def is_counted(block: Section) -> bool:
-    """OpenTofu's `lifecycle { enabled }` is a condition, as `count` is."""
-    return any(condition_of(block, meta) for meta in CONDITIONS)
-
-
-def condition_of(block: Section, meta: str) -> Expression | None:
-    if meta != "enabled":
-        return block.value(meta)
-    return next(filter(None, (lifecycle.value(meta) for lifecycle in nested(block, "lifecycle").sections)), None)
-
-
 def name_behind(reference: Reference) -> Expression | None:
     """The argument that a reference to a cluster's name is known to equal."""
     block, name = reference.declaration if reference.address.kind != "local" else None, None
     if block and reference.address.type in (CLUSTER, AUTH) and reference.path in (("name",), ("id",)):
         name = block.value("name")
+    elif block and reference.address.type.startswith("aws_eks_") and reference.path == ("cluster_name",):
+        name = block.value("cluster_name")
     elif block and reference.address.kind == "module" and (known := known_module(block)):
         inputs = (block.value(each.name_input) for each in known.generations if each.name_input)
         is_name = len(reference.path) == 1 and reference.path[0] in name_outputs(known)

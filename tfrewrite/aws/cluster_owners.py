@@ -1,14 +1,19 @@
 """Which resource or module creates the cluster that a data source reads. It is proved, never guessed from a name."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.aws import reasons
 from tfrewrite.aws.cluster_attributes import ClusterAttribute, cluster_attribute_of, cluster_attributes_of
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
-from tfrewrite.aws.cluster_names import CONDITIONS, condition_of, instance_code, is_counted, name_behind, same_cluster
+from tfrewrite.aws.cluster_names import CLUSTER, instance_code, name_behind, same_cluster
+from tfrewrite.kubernetes.reasons import CONDITIONAL_CLUSTER, UNREADABLE_MODULE
 from tfrewrite.lint.reasons import UNFOLLOWABLE, Risk
 from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.dependency_graph import possibly_awaited, vertices_read
+from tfrewrite.terraform.plan_time import is_deferred
+from tfrewrite.terraform.provider_users import CONDITIONS, condition_of, is_counted
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
 from tfrewrite.terraform.references import Key, Reference, addresses_in, expression, references_in, uses_instance
 from tfrewrite.terraform.sections import Expression, Section
@@ -16,6 +21,8 @@ from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values.equality import same_value
 from tfrewrite.terraform.values.following import follow, is_set, non_blank, resolve
 
+_OF_A_CLUSTER = re.compile(r"(?<![a-z])(?:eks|cluster)(?![a-z])")
+_CREATES_NOTHING = re.compile(r"label|naming|state|config|context")
 _INSTANCE_KEY = re.compile(r"\[(?:each\.key|count\.index)\]$")
 
 
@@ -47,18 +54,38 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
 
 
 def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> Owner | Risk | None:
-    """The owner among what `depends_on` names."""
+    """The owner among what the data source waits for, also through a part of the cluster such as its nodes."""
     awaited = references_in(depends_on) if (depends_on := block.value("depends_on")) else []
-    for reference in awaited:
+    for reference in [*awaited, *_behind_what_defers(block)]:
         for _, cluster in cluster_attributes_of(reference):
             if same_cluster(name, _name_of(cluster)) and _same_account(block, cluster):
                 if _is_conditional(cluster) or is_counted(block):
-                    return reasons.CONDITIONAL_CLUSTER.at(f"{reference.address} creates it")
+                    return CONDITIONAL_CLUSTER.at(f"{reference.address} creates it")
                 return Owner(str(reference.address), False, _parts(reference, cluster))
     if unreadable := next(filter(_is_unreadable, awaited), None):
         detail = f"{data_source.address} depends on {unreadable.address}"
-        return reasons.UNREADABLE_MODULE.at(detail)
+        return UNREADABLE_MODULE.at(detail)
+    named = (leaf.reference for leaf in follow(name))
+    if unreadable := next((it for it in named if it and _is_unreadable(it) and _may_create_a_cluster(it)), None):
+        return UNREADABLE_MODULE.at(f"{data_source.address} is named by {unreadable.address}")
     return None
+
+
+def _behind_what_defers(block: Section) -> Iterator[Reference]:
+    """The clusters and modules beside a data source that is read late, and that it waits for indirectly."""
+    for vertex in possibly_awaited(vertices_read(block.expressions())) if is_deferred(block) else ():
+        if vertex.module is block.module and (
+            vertex.address.kind == "module" or vertex.address.is_a("resource", CLUSTER)
+        ):
+            whole = expression(block.module, str(vertex.address), block.whole.source)
+            yield from references_in(whole) if whole else ()
+
+
+def _may_create_a_cluster(output: Reference) -> bool:
+    """For a module that cannot be read. One that only makes names, or reads a state, does not."""
+    source = (output.declaration and output.declaration.literal("source")) or ""
+    words = f"{source} {output.path[0]}" if len(output.path) == 1 else ""
+    return bool(_OF_A_CLUSTER.search(words)) and not _CREATES_NOTHING.search(source)
 
 
 def _without_each_value(name: Expression, block: Section) -> Expression:

@@ -1,18 +1,22 @@
 """Whether an expression comes from a cluster that the same configuration creates."""
 
+from functools import partial
+
 from tfrewrite.aws.cluster_attributes import cluster_attributes_of
 from tfrewrite.aws.cluster_modules import known_module
-from tfrewrite.aws.cluster_names import CLUSTER, is_cluster_data_source
-from tfrewrite.aws.reasons import UNREADABLE_MODULE
+from tfrewrite.aws.cluster_names import CLUSTER
+from tfrewrite.clouds.owners import CLUSTER_TYPES
+from tfrewrite.kubernetes.reasons import UNREADABLE_MODULE
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.provider_users import is_switched_off
 from tfrewrite.terraform.references import Reference, references_in
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.dependencies import computed_from
 from tfrewrite.terraform.values.following import resolve
 
-_CLUSTERS = (CLUSTER, "google_container_cluster", "azurerm_kubernetes_cluster", "digitalocean_kubernetes_cluster")
+_CLUSTERS = (CLUSTER, *CLUSTER_TYPES, "digitalocean_kubernetes_cluster")
 
 
 def creator_behind(host: Expression) -> str | Risk | None:
@@ -26,12 +30,29 @@ def creator_behind(host: Expression) -> str | Risk | None:
                 continue
             if _creates_a_cluster(reference):
                 return _target(reference)
-            if is_cluster_data_source(reference.address):
+            if reference.address.is_a("data", *_CLUSTERS):
                 links = filter(None, (block.value("name"), block.value("depends_on")))
                 starts += [link for link in links if link not in starts]
             elif start is host and _is_unreadable(reference):
                 unreadable = UNREADABLE_MODULE.at(_target(reference))
     return unreadable
+
+
+def creator_in(module: Module) -> str | None:
+    """The address of a resource or a module call that creates a cluster."""
+    for address in [
+        *(it for name in _CLUSTERS for it in module.addresses("resource", name)),
+        *module.addresses("module"),
+    ]:
+        block = module.declaration(address)
+        if block is None or _creates_nothing(block):
+            continue
+        if address.kind == "resource" or known_module(block):
+            return str(address)
+        child = module.child(address.name)
+        if child and module.workspace.remember((creator_in, child.directory), partial(creator_in, child)):
+            return str(address)
+    return None
 
 
 def _creates_nothing(block: Section) -> bool:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tfrewrite.aws import reasons
-from tfrewrite.aws.cluster_names import attribute_under_guard, is_counted
+from tfrewrite.aws.cluster_names import attribute_under_guard
 from tfrewrite.aws.partitions import separate_region
 from tfrewrite.aws.provider_settings import Identity, read_identity
 from tfrewrite.aws.unseen_providers import unseen_in, unseen_overrides_in
 from tfrewrite.lint.reasons import UNFOLLOWABLE, UNRESOLVED_USE, Reason, Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.providers import (
     ProviderName,
     default_provider,

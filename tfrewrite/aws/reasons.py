@@ -108,23 +108,11 @@ CALLER_IDENTITY = Reason(
     "Pass the profile or role in as a variable, and write exec with --profile or --role-arn; "
     "or move this provider block to where the aws provider is. " + OR_SAVED_TOKEN,
 )
-UNREADABLE_MODULE = Reason(
-    "unreadable-module",
-    "none",
-    "The cluster seems to come from a module whose outputs cannot be read.",
-    "Run `terraform init` and then tfrewrite again, or point host and CA at the module's outputs by hand.",
-)
 NOT_A_NAME = Reason(
     "not-a-name",
     "none",
     "At this version of the module, that output is not the cluster's name.",
     "Use `cluster_name` from version 19, as the rule cluster-id does, and `cluster_id` before 18.31.",
-)
-CONDITIONAL_CLUSTER = Reason(
-    "conditional-cluster",
-    "none",
-    "The cluster or its data source is conditional, so one may exist without the other.",
-    "Point host and CA at the cluster by hand, under the condition that creates it.",
 )
 DEPENDENCY_CYCLE = Reason(
     "dependency-cycle",

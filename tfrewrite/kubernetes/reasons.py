@@ -46,7 +46,7 @@ CHILD_TOKEN = Reason(
 CALLER_TOKEN = Reason(
     "caller-token",
     "none",
-    "A caller or another Terragrunt unit passes the token in, so a fix changes this module's interface.",
+    "A caller, a Terragrunt unit or another root passes the token in, so a fix changes this module's interface.",
     "Take the cluster's name in place of the token, and write exec with it and with the caller's identity; "
     "or move this provider block to the caller.",
 )
@@ -61,4 +61,22 @@ HELM_2_SYNTAX = Reason(
     "none",
     "The configuration is on helm 3, which refuses this `kubernetes` block and any `exec` block added to it.",
     "Run the rule helm-syntax too, and see what it reports.",
+)
+UNREADABLE_MODULE = Reason(
+    "unreadable-module",
+    "none",
+    "The cluster seems to come from a module whose outputs cannot be read.",
+    "Run `terraform init` and then tfrewrite again, or point host and CA at the module's outputs by hand.",
+)
+CONDITIONAL_CLUSTER = Reason(
+    "conditional-cluster",
+    "none",
+    "The cluster or its data source is conditional, so one may exist without the other.",
+    "Point host and CA at the cluster by hand, under the condition that creates it.",
+)
+MISSING_OUTPUT = Reason(
+    "missing-output",
+    "none",
+    "The module that creates the cluster has no outputs that hold the cluster's own endpoint and CA.",
+    "Add those outputs, and run tfrewrite again.",
 )

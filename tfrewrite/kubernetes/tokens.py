@@ -11,6 +11,7 @@ from tfrewrite.kubernetes.connections import CA, HOST, Connection
 from tfrewrite.kubernetes.reasons import CALLER_TOKEN, CHILD_TOKEN, HELM_2_SYNTAX, NO_EXEC, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.references import Reference, reached_from
+from tfrewrite.terraform.remote_states import remote_outputs_behind
 from tfrewrite.terraform.sections import Change, Expression, Setting, changes
 from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
 from tfrewrite.terraform.uses.model import name_from
@@ -133,7 +134,8 @@ def _in_place_of(token: Token, entries: list[Entry], has_exec: bool) -> list[Cha
 
 def _leaves_across_units(token: Expression) -> list[Value]:
     values = [token, *dependency_outputs_behind(token)]
-    return [leaf for value in values for leaf in evaluate(value, all_branches=True)]
+    leaves = [leaf for value in values for leaf in evaluate(value, all_branches=True)]
+    return leaves + remote_outputs_behind(leaves)
 
 
 def _is_token_of(reference: Reference, data_source: str) -> bool:

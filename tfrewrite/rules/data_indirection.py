@@ -7,20 +7,20 @@ from tfrewrite.aws import reasons
 from tfrewrite.aws.arguments import arguments_of
 from tfrewrite.aws.cluster_attributes import CA_PATH, ENDPOINT_PATH
 from tfrewrite.aws.cluster_name_arg import keep_waits_in_exec
-from tfrewrite.aws.cluster_names import (
-    AUTH,
-    CLUSTER,
-    attribute_under_guard,
-    is_cluster_data_source,
-    is_counted,
-    portable_name,
-)
+from tfrewrite.aws.cluster_names import AUTH, CLUSTER, attribute_under_guard, is_cluster_data_source, portable_name
 from tfrewrite.aws.cluster_owners import Owner, owner_of
 from tfrewrite.aws.reasons import DEPENDENCY_CYCLE
-from tfrewrite.aws.waits import waits_of, would_close_a_cycle
+from tfrewrite.aws.waits import lost_waits, waits_of, would_close_a_cycle
+from tfrewrite.clouds.owners import CLUSTER_TYPES, cluster_behind, direct_code, is_lookup
 from tfrewrite.kubernetes.checks import PROVIDERS, finding_on
 from tfrewrite.kubernetes.connections import CA, HOST, Connection, connections_in
-from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, LOST_WAIT
+from tfrewrite.kubernetes.reasons import (
+    CONDITIONAL_CLUSTER,
+    KUBECONFIG_IN_USE,
+    LOST_WAIT,
+    MISSING_OUTPUT,
+    UNREADABLE_MODULE,
+)
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
@@ -29,6 +29,8 @@ from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Context, Explanation, Rule
 from tfrewrite.rules import static_token
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.plan_time import deferred_read
+from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.providers import default_provider
 from tfrewrite.terraform.references import Reference, addresses_in, expression, reached_from
 from tfrewrite.terraform.sections import Change, Expression, Section
@@ -39,14 +41,8 @@ from tfrewrite.terraform.values.rebuilding import rebuild, replace_value
 TOKEN_STAYS = Reason(
     "token-stays",
     "unsafe",
-    "The token is ignored and stays. It is deferred too, so direct references alone would sign in as anonymous.",
-    "Fix static-token as well, or ignore this finding too.",
-)
-MISSING_OUTPUT = Reason(
-    "missing-output",
-    "none",
-    "The module that creates the cluster has no outputs that hold the cluster's own endpoint and CA.",
-    "Add those outputs, and run tfrewrite again.",
+    "The token stays. It is deferred too, so direct references alone would sign in as anonymous.",
+    "Fix static-token as well, or let the token's data source wait for nothing.",
 )
 
 _MESSAGE = "{} is read late whenever the cluster has a pending change, and the provider then dials localhost"
@@ -74,12 +70,50 @@ class Direct(NamedTuple):
 
 
 def check(context: Context) -> Iterator[Finding]:
+    if any(context.module.addresses("data", name) for name in CLUSTER_TYPES):
+        yield from filter(None, map(_on_another_cloud, connections_in(context.module)))
     if not context.module.addresses("data", CLUSTER):
         return
     for connection in connections_in(context.module):
         if reads := list(_reads(connection)):
             fix = _fix(connection, reads).with_risks(*_mock_risks(context.module, reads))
             yield _finding(connection, reads[0], Fix(fix.changes, [*_token_risks(connection, context), *fix.risks]))
+
+
+def _on_another_cloud(connection: Connection) -> Finding | None:
+    section, module = connection.section, connection.module
+    reads = [it for it in reached_from(section.expressions()) if is_lookup(it.address) and it.path != ("name",)]
+    owners = {read: owner for read in reads if read.declaration and (owner := cluster_behind(read.declaration))}
+    if not owners:
+        return None
+    codes = {it: owner if isinstance(owner, Risk) else direct_code(it, owner) for it, owner in owners.items()}
+    if risks := [code for code in codes.values() if isinstance(code, Risk)]:
+        fix = Fix.by_hand(*dict.fromkeys(risks))
+    else:
+        fix = _replace_reads(connection, {read: str(code) for read, code in codes.items()})
+    lookup = next(iter(owners)).address
+    mocked = mocked_in_tests(module, default_provider(module, lookup.type.partition("_")[0]).label)
+    remedy = "Take the host, the CA and the client certificate straight from the cluster's resource or module."
+    return finding_on(connection, section.place(HOST), _MESSAGE.format(lookup), remedy, fix.with_risks(*mocked))
+
+
+def _replace_reads(connection: Connection, codes: dict[Reference, str]) -> Fix:
+    """These providers have no argument that could carry a wait, as `--cluster-name` does."""
+    block, module, risks = connection.provider.block, connection.module, list[Risk]()
+    lookups = list(filter(None, dict.fromkeys(read.declaration for read in codes)))
+    arguments = [value for lookup in lookups for value in lookup.expressions()]
+    waits = lost_waits(block, [*arguments, *(read.value for read in codes)], codes.values())
+    if lost := [wait for wait in waits if wait not in (lookup.address for lookup in lookups)]:
+        risks.append(LOST_WAIT.at(f"it would no longer wait for {', '.join(lost)}"))
+    if cycle := next((code for code in codes.values() if would_close_a_cycle(block, code, block.whole.source)), None):
+        risks.append(DEPENDENCY_CYCLE.at(cycle))
+    token = connection.section.value("token")
+    if token and (late := deferred_read(token)) and not is_lookup(late.address):
+        risks.append(TOKEN_STAYS.at(str(late.address)))
+    direct = filter(None, (expression(module, code, block.whole.source) for code in codes.values()))
+    owners = [address for value in direct for address in addresses_in(value)]
+    risks += overridden_in_tests(module, [*owners, *(read.address for read in codes)])
+    return Fix([change for read, code in codes.items() for change in read.value.replace(code)], risks)
 
 
 def _mock_risks(module: Module, reads: list[Read]) -> list[Risk]:
@@ -174,7 +208,7 @@ def _from_owner(read: Read, leaf: Value, block: Section, owner: Owner, connectio
         return DEPENDENCY_CYCLE.at(code)
     if is_counted(block) and leaf.functions & _COVER_FOR_NO_INSTANCE:
         if not owner.exists_together:
-            return reasons.CONDITIONAL_CLUSTER.at(f"{read.data_source.address} has a count of its own")
+            return CONDITIONAL_CLUSTER.at(f"{read.data_source.address} has a count of its own")
         if read.data_source.instance and read.data_source.instance.picks:
             code = f"try({code}, null)" if "one" in leaf.functions else f'try({code}, "")'
     edits = replace_value(leaf, code, undecoded=undecoded)
@@ -208,7 +242,7 @@ RULE = Rule(
         cause="Terraform defers a data source whenever something that it depends on has a pending change. The host "
         "is then unknown while existing objects are refreshed, and the provider falls back to localhost. The "
         "cluster's own attributes stay known. If the data source made the provider wait for something, the fix keeps "
-        "that wait through `--cluster-name`.",
+        "that wait through `--cluster-name`. AKS and GKE have the same fault.",
         before="""\
 resource "aws_eks_cluster" "main" {
   name     = var.cluster
@@ -238,8 +272,8 @@ provider "kubernetes" {
         not_safe="When a wait would be lost, or a test mocks the cluster. While a deferred token stays, "
         "this fix is no safer than static-token's.",
         reasons=(
-            *(LOST_WAIT, TOKEN_STAYS, MOCKED_VALUE, reasons.UNREADABLE_MODULE, MISSING_OUTPUT),
-            *(reasons.NOT_A_NAME, reasons.CONDITIONAL_CLUSTER, DEPENDENCY_CYCLE, LIVE_BRANCH),
+            *(LOST_WAIT, TOKEN_STAYS, MOCKED_VALUE, UNREADABLE_MODULE, MISSING_OUTPUT),
+            *(reasons.NOT_A_NAME, CONDITIONAL_CLUSTER, DEPENDENCY_CYCLE, LIVE_BRANCH),
         ),
         errors=(
             r"http://localhost\b(?!:\d)",
@@ -251,6 +285,6 @@ provider "kubernetes" {
         ),
     ),
     order=30,
-    deletes_unused=(AUTH, CLUSTER),
+    deletes_unused=(AUTH, CLUSTER, *CLUSTER_TYPES),
     title="Read the cluster without a lookup",
 )

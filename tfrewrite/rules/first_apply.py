@@ -1,11 +1,12 @@
 """A provider needs, at plan time, a cluster that the same configuration has yet to create."""
 
-from tfrewrite.aws.created_clusters import creator_behind
-from tfrewrite.aws.reasons import UNREADABLE_MODULE
+from tfrewrite.aws.created_clusters import creator_behind, creator_in
+from tfrewrite.aws.written_kubeconfigs import writer_of
 from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
 from tfrewrite.kubernetes.connections import HOST, Connection, Provider
-from tfrewrite.kubernetes.kubeconfig import LAZY
+from tfrewrite.kubernetes.kubeconfig import LAZY, PATHS
+from tfrewrite.kubernetes.reasons import UNREADABLE_MODULE
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import Reason, Risk
@@ -20,12 +21,20 @@ CLUSTER_AT_PLAN = Reason(
     "`kubernetes_manifest` reads its schema from the cluster at plan time, whatever `depends_on` says.",
     "For good, give the cluster a root module of its own, and apply that first.",
 )
+EARLY_KUBECONFIG = Reason(
+    "early-kubeconfig",
+    "none",
+    "The kubeconfig is read at plan time, before the cluster exists, and only a person can say which one is meant.",
+    "If the provider is meant for another cluster, ignore this finding.",
+)
 
 
 def inspect(connection: Connection) -> Finding | None:
     provider, host = connection.provider, connection.section.value(HOST)
     manifests = _manifests_of(provider)
-    if host is None or not (manifests or _configures_eagerly(connection)):
+    if host is None:
+        return _on_kubeconfig(connection)
+    if not (manifests or _configures_eagerly(connection)):
         return None
     if (creator := creator_behind(host)) is None:
         return None
@@ -42,6 +51,19 @@ def inspect(connection: Connection) -> Finding | None:
         remedy = f"Add `{LAZY} = true`." if fix.level != "none" else split
     finding = finding_on(connection, connection.section.place(HOST), message, remedy, fix)
     return finding.with_risks(creator) if isinstance(creator, Risk) else finding
+
+
+def _on_kubeconfig(connection: Connection) -> Finding | None:
+    """A kubeconfig that the configuration itself writes is ambient-kubeconfig's to report."""
+    name = next(filter(connection.has, PATHS), None)
+    paths = connection.section.value(name) if name else None
+    if name is None or paths is None or connection.load_config_file is False or writer_of(paths):
+        return None
+    if (owner := creator_in(connection.module)) is None:
+        return None
+    message = f"{owner} creates the cluster, so on a first run this kubeconfig names another one, or none"
+    remedy = f"Replace `{name}` with the host and the CA of {owner}, and an exec block."
+    return finding_on(connection, connection.section.place(name), message, remedy, Fix.by_hand(EARLY_KUBECONFIG.at()))
 
 
 def _manifests_of(provider: Provider) -> list[ProviderUser]:
@@ -92,7 +114,7 @@ RULE = Rule(
         "`invalid provider configuration: invalid configuration: no configuration has been provided`.",
         cause="Until the cluster exists, its host is unknown. alekc/kubectl from 2.3 refuses to start without it, "
         "unless `lazy_load` is set, which came in 2.4. `kubernetes_manifest` asks the cluster for a schema at plan "
-        "time, and no setting changes that.",
+        "time, and no setting changes that. A kubeconfig cannot name a cluster that does not exist yet.",
         before=f"""\
 {_CLUSTER}
 provider "kubectl" {{
@@ -107,7 +129,7 @@ provider "kubectl" {{
 }}
 """,
         not_safe="Unless every use has alekc/kubectl 2.4 or later. For `kubernetes_manifest`, the apply must be split.",
-        reasons=(OPEN_VERSION, OLD_VERSION, CLUSTER_AT_PLAN, UNREADABLE_MODULE),
+        reasons=(OPEN_VERSION, OLD_VERSION, CLUSTER_AT_PLAN, EARLY_KUBECONFIG, UNREADABLE_MODULE),
     ),
     on_by_default=False,
     title="Load the kubectl provider lazily",

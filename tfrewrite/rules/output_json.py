@@ -1,19 +1,30 @@
 """`aws eks get-token` is told to print JSON."""
 
+import re
 from collections import defaultdict
 
 from tfrewrite.aws.arguments import NEEDS_THE_CLI, AwsArguments, arguments_of, prints_json
 from tfrewrite.hcl.edit.long_lists import NewItems
 from tfrewrite.kubernetes.arguments import new_items
 from tfrewrite.kubernetes.checks import PROVIDERS, each_exec, finding_on
-from tfrewrite.kubernetes.connections import Connection
+from tfrewrite.kubernetes.connections import Connection, Exec
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT
+from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT, Reason
 from tfrewrite.lint.rule import Explanation, Rule
 from tfrewrite.terraform.sections import Change, changes
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.dependencies import text_computed_from
 
+WRAPPED_CLI = Reason(
+    "wrapped-cli",
+    "none",
+    "A shell or another program runs the AWS CLI, and its command line is not edited.",
+    'Or give exec `env = { AWS_DEFAULT_OUTPUT = "json" }`.',
+)
+
+_GET_TOKEN = re.compile(r"(?s)\baws\b.{0,300}?\beks\W{1,20}get-token\b")
+_CHOOSES_THE_OUTPUT = re.compile(r"(?:--output|AWS_DEFAULT_OUTPUT)\W{1,20}json|--query\b")
 _FLAG = ['"--output"', '"json"']
 _MESSAGE = "exec fails for anyone whose AWS CLI is set to print text, table or yaml"
 _REMEDY = 'Pass `"--output", "json"` to `aws eks get-token`.'
@@ -21,9 +32,19 @@ _REMEDY = 'Pass `"--output", "json"` to `aws eks get-token`.'
 
 def inspect(connection: Connection) -> Finding | None:
     existing = connection.exec
+    if existing and existing.program != "aws" and _wraps_the_cli(existing):
+        remedy = "Add `--output json` to `aws eks get-token`."
+        return finding_on(connection, existing.section.place("args"), _MESSAGE, remedy, Fix.by_hand(WRAPPED_CLI.at()))
     if existing is None or existing.program != "aws" or prints_json(existing):
         return None
     return finding_on(connection, existing.section.place("args"), _MESSAGE, _REMEDY, _fix(arguments_of(existing)))
+
+
+def _wraps_the_cli(existing: Exec) -> bool:
+    """Whether a shell or another program is given `aws eks get-token`, and nothing that chooses its output."""
+    parts = [existing.section.value(name) for name in ("args", "env")]
+    text = "\n".join(text_computed_from(part) for part in parts if part)
+    return bool(_GET_TOKEN.search(text)) and not _CHOOSES_THE_OUTPUT.search(text)
 
 
 def _fix(arguments: AwsArguments) -> Fix:
@@ -82,7 +103,7 @@ provider "kubernetes" {
 }
 """,
         not_safe="When the list is a variable's default, or a local that something else reads.",
-        reasons=(VARIABLE_DEFAULT, SHARED_LOCAL, LIVE_BRANCH, SET_ELSEWHERE),
+        reasons=(VARIABLE_DEFAULT, SHARED_LOCAL, LIVE_BRANCH, SET_ELSEWHERE, WRAPPED_CLI),
         errors=(r"decoding stdout", r"couldn't get version/kind"),
     ),
     shows_in=lambda text: text.count('"get-token"') > text.count('"--output'),

@@ -1,6 +1,7 @@
 """A token from aws_eks_cluster_auth becomes an exec block."""
 
 import re
+from collections.abc import Iterator
 
 from tfrewrite.aws import reasons
 from tfrewrite.aws.arguments import NEEDS_THE_CLI, arguments_of, assumption_of
@@ -26,7 +27,7 @@ from tfrewrite.aws.reasons import OTHER_CLUSTER, OTHER_IDENTITY
 from tfrewrite.aws.runners import hosted_runner
 from tfrewrite.aws.waits import lost_waits
 from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, each_connection, finding_on
-from tfrewrite.kubernetes.connections import Connection, Exec
+from tfrewrite.kubernetes.connections import Connection, Exec, kind_of
 from tfrewrite.kubernetes.reasons import (
     CALLER_TOKEN,
     CHILD_TOKEN,
@@ -43,10 +44,11 @@ from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.mocks import MOCKED_VALUE, given_in_tests, mocked_in_tests, overridden_in_tests
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
-from tfrewrite.lint.rule import Explanation, Rule
+from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
 from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.references import Reference, expression
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.values.dependencies import references_leading_to
 from tfrewrite.terraform.values.model import Value
 
 EPHEMERAL_TOKEN = Reason(
@@ -68,6 +70,12 @@ OTHER_CONFIGURATION = Reason(
     "does, and exec-identity would then report it.",
     "If the difference is meant, ignore exec-identity for this provider.",
 )
+UNKNOWN_PROVIDER = Reason(
+    "unknown-provider",
+    "none",
+    "It is not known whether this provider can run a command for its token.",
+    "See the provider's documentation. An ephemeral token cures a saved plan, but not an apply of over 15 minutes.",
+)
 DYNAMIC_EXEC = Reason(
     "dynamic-exec",
     "none",
@@ -75,6 +83,7 @@ DYNAMIC_EXEC = Reason(
     "Make the token null whenever exec is present, or make exec unconditional and remove the token.",
 )
 
+_AUTH_BLOCKS = (Trigger("data", AUTH), Trigger("ephemeral", AUTH))
 _EXPIRES = "the token expires after 15 minutes, so a long apply or a saved plan ends in Unauthorized"
 _OVERRIDES = "the token overrides exec, which never runs"
 _REPLACE = "Replace the token with an exec block that runs `aws eks get-token`."
@@ -84,6 +93,21 @@ _OUTPUT = re.compile(r"\bmodule\.([\w-]+)(?:\[[^]]*\])?\.[\w-]+")
 _SETS_A_TOKEN = re.compile(r"\btoken\"?\s*[=:]")
 _READS_A_TOKEN = re.compile(rf"\.{AUTH}\.(?:[^\n]{{1,200}}token|[\w-]++(?![.\[]))")
 """Or takes the whole data source."""
+
+
+def check(context: Context) -> Iterator[Finding]:
+    yield from each_connection(inspect)(context)
+    module = context.module
+    for block in module.blocks("provider") if any(module.addresses(kind, AUTH) for kind, _ in _AUTH_BLOCKS) else ():
+        if block.labels and kind_of(module, block.labels[0]) is None:
+            for value in filter(_leads_to_a_token, block.expressions()):
+                remedy = "If the provider can run a command, itself or in a kubeconfig, let it run `aws eks get-token`."
+                yield Finding(block, value, _EXPIRES, remedy, Fix.by_hand(UNKNOWN_PROVIDER.at()))
+                break
+
+
+def _leads_to_a_token(value: Expression) -> bool:
+    return any(it.address.type == AUTH and it.path[-1:] in ((), ("token",)) for it in references_leading_to(value))
 
 
 def inspect(connection: Connection) -> Finding | None:
@@ -178,8 +202,8 @@ def _cluster_risks(existing: Exec, name: Expression | None) -> list[Risk]:
 RULE = Rule(
     "static-token",
     "A token from aws_eks_cluster_auth expires in the middle of an apply",
-    PROVIDERS,
-    each_connection(inspect),
+    (*PROVIDERS, *_AUTH_BLOCKS),
+    check,
     Explanation(
         symptom="A long apply, or the apply of a saved plan, stops with `Unauthorized`. helm says `the server has "
         "asked for the client to provide credentials`. Running it again works.",
@@ -222,7 +246,7 @@ provider "kubernetes" {
             *(HOSTED_RUNNER, EPHEMERAL_TOKEN, OTHER_CREDENTIALS, KUBECONFIG_IN_USE, UNKNOWN_TOKEN),
             *(OTHER_CLUSTER, OTHER_IDENTITY, OTHER_CONFIGURATION, OTHER_COMMAND, LOST_WAIT),
             *(CHILD_TOKEN, NO_EXEC, HELM_2_SYNTAX, DYNAMIC_EXEC, LIVE_BRANCH, SET_ELSEWHERE),
-            *(CALLER_TOKEN, MOCKED_VALUE, reasons.NOT_A_NAME, reasons.DEPENDENCY_CYCLE),
+            *(CALLER_TOKEN, UNKNOWN_PROVIDER, MOCKED_VALUE, reasons.NOT_A_NAME, reasons.DEPENDENCY_CYCLE),
             *reasons.OF_THE_IDENTITY,
         ),
         errors=(UNAUTHORIZED, r"asked for the client to provide credentials", r"system:anonymous"),

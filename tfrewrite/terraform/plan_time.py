@@ -11,7 +11,9 @@ _READ = ("data", "ephemeral")
 
 def deferred_read(value: Expression) -> Reference | None:
     """A data source behind a value, which Terraform reads only at apply whenever something else has a change."""
-    return next((it for it in _references_behind(value) if it.address.kind in _READ and _waits(it.declaration)), None)
+    return next(
+        (it for it in _references_behind(value) if it.address.kind in _READ and is_deferred(it.declaration)), None
+    )
 
 
 def may_be_unknown_at_first(value: Expression) -> bool:
@@ -34,8 +36,8 @@ def _references_behind(value: Expression) -> Iterator[Reference]:
                     values += [argument for argument in block.expressions() if argument not in values]
 
 
-def _waits(block: Section | None) -> bool:
-    """A known value that arrives through a module's output defers nothing."""
+def is_deferred(block: Section | None) -> bool:
+    """Whether a change elsewhere can defer a data source. A known value that arrives through an output does not."""
     if block is None:
         return False
     if block.value("depends_on") or _waits_as_a_whole(block.module.call):

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import ProviderName, is_configured, passed_by, provider_blocks, provider_of
-from tfrewrite.terraform.sections import Section
+from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.following import resolve
+
+CONDITIONS = ("count", "for_each", "enabled")
 
 
 class ProviderUser(NamedTuple):
@@ -54,3 +57,14 @@ def _may_be_below(module: Module, word: str) -> bool:
 def is_switched_off(block: Section) -> bool:
     count = block.value("count")
     return count is not None and resolve(count).literal == 0
+
+
+def is_counted(block: Section) -> bool:
+    """OpenTofu's `lifecycle { enabled }` is a condition, as `count` is."""
+    return any(condition_of(block, meta) for meta in CONDITIONS)
+
+
+def condition_of(block: Section, meta: str) -> Expression | None:
+    if meta != "enabled":
+        return block.value(meta)
+    return next(filter(None, (lifecycle.value(meta) for lifecycle in nested(block, "lifecycle").sections)), None)

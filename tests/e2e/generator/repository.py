@@ -24,7 +24,8 @@ def generate(choices: Choices) -> Configuration:
     else:
         _add_uses(config, module, directory)
     config.place(module, directory)
-    if config.needs_kubeconfig:
+    # The mocked STS knows one partition, so a cluster in another cannot be refreshed.
+    if config.needs_kubeconfig and "govcloud" not in choices.made.values():
         config.applies = [replace(how, then="plan") for how in config.applies]
     add_test(config, module, directory)
     first = config.applies[0]
