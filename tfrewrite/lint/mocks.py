@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from tfrewrite.lint.reasons import Reason, Risk
 from tfrewrite.terraform.addresses import Address
+from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.module import Module
 
@@ -39,4 +40,6 @@ def given_in_tests(module: Module, object_type: str, attribute: str) -> list[Ris
 
 
 def _is_in_tests(module: Module, pattern: str) -> bool:
-    return any(re.search(pattern, text) for text in texts_of_tests(module))
+    # A file that names a test file may write it, and hold its text.
+    written = [source.text for source in module.sources if any(map(source.mentions, TESTS))]
+    return any(re.search(pattern, text) for text in [*texts_of_tests(module), *written])

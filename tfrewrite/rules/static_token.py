@@ -45,7 +45,6 @@ from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.mocks import MOCKED_VALUE, given_in_tests, mocked_in_tests, overridden_in_tests
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
 from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.references import Reference, expression
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.dependencies import references_leading_to
@@ -182,7 +181,7 @@ def _with_common_risks(fix: Fix, connection: Connection, auth: Reference, identi
 def _mock_risks(connection: Connection, fix: Fix) -> list[Risk]:
     """A test may give the real provider a token of its own, or leave out an output that exec is the first to read."""
     module, written = connection.module, " ".join(change.edit.text for change in fix.changes)
-    if not texts_of_tests(module) or mocked_in_tests(module, connection.provider.name.label):
+    if mocked_in_tests(module, connection.provider.name.label):
         return []
     outputs = (it for it in _OUTPUT.finditer(written) if not any(each.mentions(it[0]) for each in module.sources))
     calls = [address for output in outputs for address in module.addresses("module", output[1])]
