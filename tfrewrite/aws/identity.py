@@ -10,7 +10,6 @@ from tfrewrite.aws.provider_settings import Identity, read_identity
 from tfrewrite.aws.unseen_providers import unseen_in, unseen_overrides_in
 from tfrewrite.lint.reasons import UNFOLLOWABLE, UNRESOLVED_USE, Reason, Risk
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.providers import (
     ProviderName,
@@ -28,6 +27,7 @@ from tfrewrite.terraform.values.blanks import may_be_blank
 from tfrewrite.terraform.values.equality import same_value
 from tfrewrite.terraform.values.following import is_set
 from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.wrappers import is_wrapped, may_add, runs_a_remote_root, unread_file_names
 
 
 def identity_of(module: Module, name: ProviderName, target: Source) -> Identity:
@@ -101,8 +101,8 @@ def _configured_in(module: Module, name: ProviderName) -> Identity | None:
         return None
     identity = read_identity(blocks[0], name)
     # Only an override could add to a block that is already here.
-    is_overridden = any("override" in each.template.target for each in module.unread_templates)
-    if is_overridden and module.terragrunt and module.terragrunt.may_hold(f'"{name.label}"'):
+    is_overridden = any("override" in file for file in unread_file_names(module))
+    if is_overridden and may_add(module, f'"{name.label}"'):
         identity.risks.append(reasons.UNREAD_TERRAGRUNT.at())
     return identity
 
@@ -137,13 +137,13 @@ def _inherited_from(use: Use, state: tuple[ProviderName, bool]) -> Iterator[Answ
 
 def _of_copy(use: Use, name: ProviderName) -> Iterator[Answer]:
     """The files on the other side may configure aws, or their callers may."""
-    other, in_unit = use.module, use.module is not None and use.module.terragrunt is not None
+    other = use.module
     identity = _configured_in(other, name) if other else None
     if other and identity is None:
         is_called = other.directory in other.workspace.tree.callers
         identity = None if is_called else Identity(risks=unseen_in(other, name) + _in_remote_module(other))
     if identity is None or any(_set_by(use, identity)):
-        yield reasons.UNREAD_TERRAGRUNT if in_unit else reasons.UNSEEN_PROVIDER, (use.path, use.sign)
+        yield reasons.UNREAD_TERRAGRUNT if is_wrapped(other) else reasons.UNSEEN_PROVIDER, (use.path, use.sign)
 
 
 def _set_by(use: Use, identity: Identity) -> Iterator[Answer]:
@@ -169,19 +169,17 @@ def _overridden_by(use: Use, state: tuple[ProviderName, str]) -> Iterator[Answer
         return
     blocks = provider_blocks(use.module, name.label).get(name, [])
     written = [block.whole.source for block in blocks]
-    unread = [each.template.target for each in use.module.unread_templates]
+    unread = unread_file_names(use.module)
     if any(source.is_override or source.name == file for source in written) or any(
         "override" in target or target == file for target in unread
     ):
-        reason = reasons.UNREAD_TERRAGRUNT if use.module.terragrunt else reasons.UNSEEN_PROVIDER
+        reason = reasons.UNREAD_TERRAGRUNT if is_wrapped(use.module) else reasons.UNSEEN_PROVIDER
         yield reason, (use.path, f"{use.sign or 'may run this module'}, and changes its aws provider")
 
 
 def _in_remote_module(module: Module) -> list[Risk]:
     """A module from git may configure aws itself; one from a registry is a library, and does not."""
-    unit = module.terragrunt.unit if module.terragrunt else None
-    is_unseen = unit and not unit.module_directory and unit.source != UNKNOWN and not unit.source.startswith("tfr:")
-    return [reasons.UNSEEN_PROVIDER.at("it may be in the unit's remote module")] if is_unseen else []
+    return [reasons.UNSEEN_PROVIDER.at("it may be in the unit's remote module")] if runs_a_remote_root(module) else []
 
 
 def _keep_in_scope(identity: Identity, target: Source) -> None:

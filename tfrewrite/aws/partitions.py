@@ -1,15 +1,15 @@
 """Regions outside the commercial partition, whose clusters refuse a token that was signed with no region."""
 
-import os
 import re
 
 from tfrewrite.ci.checkout import checkout_at
 from tfrewrite.terraform.data_files import data_files_named_in
-from tfrewrite.terraform.files import ancestors, is_other_hcl, is_within, text_to_search
+from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import addresses_in
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.wrappers import is_set_by_a_wrapper, texts_around
 
 _SEPARATE = re.compile(r"(?<![a-zA-Z0-9])(?:us-gov|cn|us-iso[a-z]?|eu-isoe|eusc-[a-z]+)-(?:[a-z]+-\d\b|(?=\$))")
 _SETS_A_VARIABLE = re.compile(r"TF_VAR_|-var[ =]")
@@ -19,8 +19,8 @@ def separate_region(region: Expression) -> str | None:
     """Such a region, if the files show that this expression can be one."""
     parts = computed_from(region, into_modules=True)
     texts = [part.text for part in parts]
-    if any(part.has_terragrunt_part or part.source.name.endswith(".hcl") for part in parts):
-        texts += _terragrunt_texts(region.module)
+    if any(map(is_set_by_a_wrapper, parts)):
+        texts += texts_around(region.module)
     texts += data_files_named_in("\n".join(texts), region.module)
     if any(address.kind == "variable" for part in parts for address in addresses_in(part)):
         texts += _texts_of_the_run(region.module)
@@ -39,17 +39,3 @@ def _texts_of_the_run(module: Module) -> list[str]:
 
     backends = [source.text_of_blocks("terraform") for source in module.sources]
     return backends + workspace.remember(("CI files that set variables", top), read)
-
-
-def _terragrunt_texts(module: Module) -> list[str]:
-    """A unit mostly takes its region from its own path, or from a file beside or above it."""
-    if module.terragrunt is None:
-        return []
-    workspace, unit = module.workspace, module.terragrunt.unit
-    top = workspace.tree.top_of(unit.directory)
-    folders = [folder for folder in ancestors(unit.place.unit_directory) if is_within(folder, top)]
-    paths = [
-        os.path.join(at, name) for at in folders for name in filter(is_other_hcl, workspace.tree.listing(at).files)
-    ]
-    files = [*unit.files, *filter(None, map(workspace.terragrunt.file, paths))]
-    return [unit.place.unit_directory.removeprefix(top), *(file.text for file in files)]

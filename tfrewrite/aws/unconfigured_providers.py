@@ -16,6 +16,7 @@ from tfrewrite.terraform.references import reached_from, references_in
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.uses.model import is_only_a_root
 from tfrewrite.terraform.values.every_use import evaluate
+from tfrewrite.terraform.wrappers import may_add
 
 _GET_TOKEN = '["eks", "get-token", "--cluster-name", {}, "--output", "json"]'
 
@@ -53,7 +54,7 @@ def missing_for_cluster_modules(module: Module) -> Iterator[MissingProvider]:
 
 
 def _may_configure(module: Module, name: ProviderName) -> bool:
-    return configures(module, name) or bool(module.terragrunt and module.terragrunt.may_hold(name.label))
+    return configures(module, name) or may_add(module, name.label)
 
 
 def _is_missing_in_some_root(module: Module, name: ProviderName, seen: frozenset[str]) -> bool:

@@ -17,6 +17,7 @@ from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.uses.copies import scripts_in
 from tfrewrite.terraform.uses.model import name_from
 from tfrewrite.terraform.uses.other_programs import TERRAMATE
+from tfrewrite.terraform.wrappers import hooks_of, may_add
 
 _SETS_AN_IDENTITY = re.compile(r"assume_role|profile|access_key|shared_(credentials|config)_file")
 _ATMOS_PROVIDERS = re.compile(r"^ *providers:", re.MULTILINE)
@@ -38,7 +39,7 @@ def unseen_in(module: Module, name: ProviderName) -> list[Risk]:
         for file_name, text in module.pipeline_templates.items()
         if _configures_an_identity(text, name.label)
     ]
-    if module.terragrunt and module.terragrunt.may_hold(f'"{name.label}"'):
+    if may_add(module, f'"{name.label}"'):
         risks.append(reasons.UNREAD_TERRAGRUNT.at())
     return risks + _risks(module, only_overrides=False)
 
@@ -71,9 +72,9 @@ def _configures_an_identity(text: str, label: str) -> bool:
 def _by_hooks(module: Module) -> Iterator[_Sign]:
     workspace = module.workspace.on_disk
     top = workspace.tree.top_of(module.directory)
-    for file in module.terragrunt.unit.files if module.terragrunt else ():
-        search = partial(_by_script, file.path, file.text_of_blocks("terraform"), workspace.tree, top)
-        yield from workspace.remember((_by_hooks, file.path, top), search)
+    for path, script in hooks_of(module).items():
+        search = partial(_by_script, path, script, workspace.tree, top)
+        yield from workspace.remember((_by_hooks, path, top), search)
 
 
 def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Sign]:

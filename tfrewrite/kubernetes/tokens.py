@@ -11,12 +11,10 @@ from tfrewrite.kubernetes.connections import CA, HOST, Connection
 from tfrewrite.kubernetes.reasons import CALLER_TOKEN, CHILD_TOKEN, HELM_2_SYNTAX, NO_EXEC, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.references import Reference, reached_from
-from tfrewrite.terraform.remote_states import remote_outputs_behind
+from tfrewrite.terraform.remote_states import values_across_roots
 from tfrewrite.terraform.sections import Change, Expression, Setting, changes
-from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
 from tfrewrite.terraform.uses.model import name_from
 from tfrewrite.terraform.values.blanks import may_be_blank
-from tfrewrite.terraform.values.every_use import evaluate
 from tfrewrite.terraform.values.following import follow, non_blank
 from tfrewrite.terraform.values.model import Value
 
@@ -55,7 +53,7 @@ class Token(NamedTuple):
         return self._passed_by_a_caller(data_source)
 
     def _passed_by_a_caller(self, data_source: str) -> Risk | None:
-        for leaf in _leaves_across_units(self.value):
+        for leaf in values_across_roots(self.value):
             direct = leaf.reference if leaf.reference and leaf.reference.address.kind != "module" else None
             for reference in [direct] if direct else _reached_through_children([leaf]):
                 if _is_token_of(reference, data_source) and reference.value.module is not self.value.module:
@@ -130,12 +128,6 @@ def _in_place_of(token: Token, entries: list[Entry], has_exec: bool) -> list[Cha
     if attribute is container.items[-1] or not has_exec or writer.has_comments(attribute) or is_crowded:
         return changes(value.source, writer.substitute(container, attribute, entries))
     return token.setting.remove() + changes(value.source, writer.add(container, entries))
-
-
-def _leaves_across_units(token: Expression) -> list[Value]:
-    values = [token, *dependency_outputs_behind(token)]
-    leaves = [leaf for value in values for leaf in evaluate(value, all_branches=True)]
-    return leaves + remote_outputs_behind(leaves)
 
 
 def _is_token_of(reference: Reference, data_source: str) -> bool:
