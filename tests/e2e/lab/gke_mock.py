@@ -20,7 +20,8 @@ class Gke:
         match request.method, urlsplit(request.target).path.strip("/").split("/")[4:]:
             case "POST", [location, "clusters"]:
                 made = {"location": location, "status": "RUNNING", "currentMasterVersion": "1.34.1"}
-                self._cluster = {"legacyAbac": {}, "networkConfig": {}, **body["cluster"], **made, **self._address}
+                network = {"networkConfig": {"network": body["cluster"]["network"]}}
+                self._cluster = {"legacyAbac": {}, **body["cluster"], **made, **network, **self._address}
                 return _DONE
             case "GET", [_, "operations", _]:
                 return _DONE
