@@ -133,6 +133,22 @@ def test_the_plan_is_empty_after_the_push_and_the_way_back_works(root):
     assert root.objects() == objects
 
 
+def test_entries_whose_names_are_unknown_take_a_second_round(own):
+    entry = '  set {\n    name  = "a${helm_release.first.metadata[0].revision}"\n    value = sensitive("b")\n  }\n'
+    first = 'resource "helm_release" "first" {\n  name  = "${var.run}-first"\n  chart = "./chart"\n}\n'
+    own.edit('"north"\n  }\n}\n', f'"north"\n  }}\n{entry}}}\n{first}')
+    objects = own.apply().objects()
+    fix(own.work, "--select", "helm-upgrade", "--unsafe-fixes")
+    own.init(NEW)
+
+    for pending in (["helm_release.quay"], []):
+        own.pull()
+        own.save_plan()
+        own.terraform(*own.commands()[0])
+        assert list(own.plan()) == pending
+    assert own.objects() == objects
+
+
 @pytest.mark.parametrize("cli", ["tofu", "terragrunt"])
 def test_the_plan_is_empty_with_other_programs(cli, cluster, tmp_path):
     root = deploy("releases", tmp_path, cluster, cli)
