@@ -109,6 +109,23 @@ def test_shared_code_is_pinned_only_if_every_use_has_a_state_and_they_agree(proj
     assert 'version    = "1.2.3"' in project.read("app/main.tf")
 
 
+@pytest.mark.parametrize(
+    ("version", "chart_says", "left"),
+    [
+        ("1.2.3", None, set()),
+        ("2.0.0", None, {"helm-chart-version"}),
+        ("2.0.0", "1.2.3", set()),
+        ("~1", "1.3.0", {"helm-chart-version"}),
+    ],
+)
+def test_the_version_of_a_local_chart(project, version, chart_says, left):
+    files = {"main.tf": f'resource "helm_release" "a" {{\n  chart   = "./chart"\n  version = "{version}"\n}}\n'}
+    files |= {"chart/Chart.yaml": f"name: demo\nversion: {chart_says}\n"} if chart_says else {}
+
+    assert upgrade(project, files) == left
+    assert f'"{version if left else "1.2.3"}"' in project.read()
+
+
 def test_a_release_that_is_installed_nowhere_needs_no_pin(project):
     files = {"main.tf": RELEASE % "  count = 0\n" + 'resource "a_b" "c" {}\n', "old.tfstate": state_of("a_b.c")}
 

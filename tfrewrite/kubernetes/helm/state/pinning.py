@@ -32,6 +32,9 @@ def pin_of(release: Section) -> Pin | None:
         edits = source.writer.add(body, [Entry("version", code)], body.attribute("chart"))
         return Pin(release.whole, [_with_the_line_above(edit, source.text) for edit in edits])
     values = evaluate(argument)
+    if not local_charts(release) and all(is_exact(it.text or "") for it in values):
+        # Another exact version may be a change that is yet to be applied.
+        return None
     if len(values) == 1 and _is_only_this_version(values[0], argument):
         place = values[0].expression
         return Pin(place, place.source.writer.replace(place.node, code))

@@ -20,8 +20,9 @@ def runs_other_values(release: Json) -> bool:
 
     if release.get("reuse_values"):
         return False
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     try:
-        documents = [yaml.safe_load(text) for text in release.get("values") or () if text]
+        documents = [yaml.load(text, loader) for text in release.get("values") or () if text]
     except (yaml.YAMLError, ValueError, RecursionError):
         return False
     assigned = {
@@ -65,9 +66,10 @@ def _is_plain(path: tuple[str, ...], value: Json) -> bool:
 
 def _at(document: Json, path: tuple[str, ...]) -> Json:
     for key in path:
+        table = document if isinstance(document, dict) else {}
         # Helm makes a string of a key such as `80` or `true`.
-        items = document.items() if isinstance(document, dict) else ()
-        document = next((item for name, item in items if key in (name, str(name).lower())), _ABSENT)
+        converted = (item for name, item in table.items() if not isinstance(name, str) and str(name).lower() == key)
+        document = table[key] if key in table else next(converted, _ABSENT)
     return document
 
 
