@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from tfrewrite.lint.reasons import ONLY_BY_NAME, is_allowed
-
 if TYPE_CHECKING:
     # `--version` and `--help` load this file, and should not wait for the parser.
     from tfrewrite.lint.rule import Rule, Rules
@@ -104,6 +102,8 @@ class Settings(NamedTuple):
         return rule in (self.options.ignore or ()) or rule in (self.options.extend_ignore or ())
 
     def accepts(self, reason: str) -> bool:
+        from tfrewrite.lint.reasons import ONLY_BY_NAME, is_allowed
+
         options = self.options
         return (bool(options.unsafe_fixes) and reason not in ONLY_BY_NAME) or is_allowed(reason, options.allow or ())
 

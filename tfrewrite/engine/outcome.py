@@ -147,7 +147,7 @@ class _Describer:
             replacements=self._replacements(key) if self._with_replacements and is_fixed else (),
             address=key.address,
             subject=finding.subject,
-            assumes=rule.assumes if finding.assumes is None else finding.assumes,
+            assumes=rule.explanation.assumes if finding.assumes is None else finding.assumes,
             blockers=tuple(Blocker.of(risk) for risk in finding.fix.risks if not accepts(risk)),
             unit=self._unit_of(finding),
             rule_summary=rule.summary,

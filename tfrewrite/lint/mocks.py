@@ -3,18 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from tfrewrite.lint.reasons import Reason, Risk
+from tfrewrite.lint.reasons import MOCKED_VALUE, Risk
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.mentions import texts_of_tests
 from tfrewrite.terraform.module import Module
-
-MOCKED_VALUE = Reason(
-    "mocked-value",
-    "unsafe",
-    "A test mocks or overrides what the fix reads, or stops reading. What a mock leaves out is null or made up.",
-    "Run `terraform test` after the change, and give the mocks the values that are now read.",
-)
 
 
 def overridden_in_tests(module: Module, addresses: Iterable[Address]) -> list[Risk]:

@@ -99,6 +99,24 @@ SHARED_FILE = Reason(
     "The file is part of several configurations (symlinks, Terragrunt units, .tf and .tofu) that need different edits.",
     "Give each its own copy, or pass what differs in as variables.",
 )
+OPEN_VERSION = Reason(
+    "open-version",
+    "unsafe",
+    "The files allow a release that is too old for what the fix writes.",
+    "Check the release that runs, or raise the constraint and run tfrewrite again.",
+)
+OLD_VERSION = Reason(
+    "old-version",
+    "none",
+    "A constraint or the lock file holds a release that is too old for what the fix would write.",
+    "Upgrade, and run tfrewrite again.",
+)
+MOCKED_VALUE = Reason(
+    "mocked-value",
+    "unsafe",
+    "A test mocks or overrides what the fix reads, or stops reading. What a mock leaves out is null or made up.",
+    "Run `terraform test` after the change, and give the mocks the values that are now read.",
+)
 OPTED_OUT = Reason(
     "opted-out",
     "unsafe",

@@ -28,16 +28,36 @@ class Context(NamedTuple):
 
 
 class Explanation(NamedTuple):
-    symptom: str
-    cause: str
-    before: str
+    """What `explain`, reports and pull requests say of a rule."""
+
+    symptom: str = ""
+    cause: str = ""
+    before: str = ""
     """A whole module, which the rule turns into `after`."""
-    after: str
-    not_safe: str
+    after: str = ""
+    not_safe: str = ""
     reasons: tuple[Reason, ...] = ()
     """Every reason that the rule gives. Those of OF_ANY_RULE may be left out."""
     errors: tuple[str, ...] = ()
     """Regular expressions for the messages that this fault causes."""
+    title: str = ""
+    """What its fixes do, as a short order, for the title of a commit or a pull request."""
+    assumes: str = ""
+    """For summaries: what its fixes rest on and the files cannot show, or what must follow them."""
+
+
+class Hints(NamedTuple):
+    """Quick and coarse signs of a rule's fault, for where `check` cannot run or should not."""
+
+    shows_in: Callable[[str], object] = lambda text: False
+    """Whether text that cannot be read as HCL looks as if it has this fault."""
+    template_words: tuple[str, ...] = ()
+    """A template whose text cannot be found is reported if its name has one of these."""
+    seems_to_apply: Callable[[Module], bool] | None = None
+    """For suggesting a rule that is off by default."""
+
+
+LAST = 1000
 
 
 class Rule(NamedTuple):
@@ -46,26 +66,15 @@ class Rule(NamedTuple):
     triggers: tuple[Trigger, ...]
     """A module with none of these blocks is not checked."""
     check: Callable[[Context], Iterable[Finding]]
-    explanation: Explanation
+    explanation: Explanation = Explanation()
     on_by_default: bool = True
     order: int = 100
-    """Where several rules edit one block, the lowest goes first."""
-    runs_last: bool = False
-    """Its fixes wait until no other rule has one left. `order` holds only within a block."""
+    """Where several rules edit one block, the lowest goes first. From 1000, it waits for them in every block."""
     deletes_unused: tuple[str, ...] = ()
     """Types of data source that are deleted, as locals are, when a fix removes their last reader."""
-    assumes: str = ""
-    """A sentence for summaries, about what its fixes rest on and the files cannot show."""
-    shows_in: Callable[[str], object] = lambda text: False
-    """Whether text that cannot be read as HCL looks as if it has this fault."""
-    template_words: tuple[str, ...] = ()
-    """A Terragrunt template whose text cannot be found is reported if its name has one of these."""
     modules_together: Callable[[Workspace, str], Iterable[str]] | None = None
     """The directories that must be fixed in one job with this one. Its fixes may edit any of them."""
-    seems_to_apply: Callable[[Module], bool] | None = None
-    """For the hint about a rule that is off by default, where running `check` would be too slow or say too much."""
-    title: str = ""
-    """What its fixes do, as a short order, for the title of a commit or a pull request."""
+    hints: Hints = Hints()
 
 
 Rules = Mapping[str, Rule]

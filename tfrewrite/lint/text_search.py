@@ -20,7 +20,7 @@ def without_comment_lines(text: str) -> str:
 
 
 def shows_fault(rule: Rule, text: str) -> bool:
-    return bool(rule.shows_in(without_comment_lines(text)))
+    return bool(rule.hints.shows_in(without_comment_lines(text)))
 
 
 def suspicion(rule: Rule, block: Section, place: Expression, risk: Risk) -> Finding:
@@ -40,5 +40,5 @@ def findings_in_unread_templates(rule: Rule, module: Module) -> Iterator[Finding
         finding = suspicion(rule, block, place, UNREADABLE_TEMPLATE.at())
         if text is not None and shows_fault(rule, text):
             yield finding
-        elif text is None and any(word in (template.label + place.text).lower() for word in rule.template_words):
+        elif text is None and any(word in (template.label + place.text).lower() for word in rule.hints.template_words):
             yield finding._replace(message="this template's name suggests the fault, and its text cannot be found")

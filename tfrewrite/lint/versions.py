@@ -1,24 +1,11 @@
 """The risks of writing something that only later releases accept."""
 
-from tfrewrite.lint.reasons import Reason, Risk
+from tfrewrite.lint.reasons import OLD_VERSION, OPEN_VERSION, Risk
 from tfrewrite.terraform.core_versions import cores_by_use
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import label_for, versions_by_use
 from tfrewrite.terraform.uses.model import name_from
 from tfrewrite.terraform.versions import Versions
-
-OPEN_VERSION = Reason(
-    "open-version",
-    "unsafe",
-    "The files allow a release that is too old for what the fix writes.",
-    "Check the release that runs, or raise the constraint and run tfrewrite again.",
-)
-OLD_VERSION = Reason(
-    "old-version",
-    "none",
-    "A constraint or the lock file holds a release that is too old for what the fix would write.",
-    "Upgrade, and run tfrewrite again.",
-)
 
 
 def needs_provider(module: Module, source: str, since: str) -> list[Risk]:

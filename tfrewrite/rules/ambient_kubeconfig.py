@@ -9,10 +9,7 @@ from tfrewrite.kubernetes import kubeconfig
 from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, finding_on
 from tfrewrite.kubernetes.connections import CA, HOST, SWITCH, Connection, connections_in
 from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, OTHER_CREDENTIALS
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import Reason
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.lint import Context, Explanation, Finding, Fix, Reason, Rule, Trigger
 from tfrewrite.terraform.sections import changes
 
 UNCONFIGURED_PROVIDER = Reason(
@@ -140,7 +137,7 @@ provider "kubectl" {
         "So is a `config_path` that this configuration writes.",
         reasons=(OTHER_CREDENTIALS, KUBECONFIG_IN_USE, KUBECONFIG_WANTED, UNCONFIGURED_PROVIDER, WRITTEN_KUBECONFIG),
         errors=(r'argument named "?load_config_file', UNAUTHORIZED, r"no configuration has been provided"),
+        title="Correct load_config_file",
     ),
     order=10,
-    title="Correct load_config_file",
 )

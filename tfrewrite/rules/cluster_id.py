@@ -8,14 +8,21 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.kubernetes.checks import PROVIDERS
 from tfrewrite.kubernetes.connections import connections_in
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.mocks import MOCKED_VALUE, overridden_in_tests
-from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.references import Reference
-from tfrewrite.terraform.sections import Change, Expression, Section
+from tfrewrite.lint import (
+    Change,
+    Context,
+    Explanation,
+    Expression,
+    Finding,
+    Fix,
+    Module,
+    Reference,
+    Rule,
+    Section,
+    Trigger,
+    common_reasons,
+)
+from tfrewrite.lint.mocks import overridden_in_tests
 from tfrewrite.terraform.uses.model import name_from
 
 _DATA_SOURCES = (Trigger("data", CLUSTER), Trigger("data", AUTH), Trigger("ephemeral", AUTH))
@@ -46,11 +53,13 @@ def _fix(reads: list[Reference], module: Module) -> Fix:
     edits = []
     for place in (read.value for read in reads):
         if place.module is not module:
-            return Fix.by_hand(SET_ELSEWHERE.at(f"{name_from(module, place.source.path)} reads `cluster_id`"))
+            return Fix.by_hand(
+                common_reasons.SET_ELSEWHERE.at(f"{name_from(module, place.source.path)} reads `cluster_id`")
+            )
         steps = place.node.steps if isinstance(place.node, nodes.Traversal) else ()
         step = next((step for step in steps if step.key == "cluster_id"), None)
         if step is None:
-            return Fix.by_hand(UNFOLLOWABLE.at("the output is chosen by an index or a function"))
+            return Fix.by_hand(common_reasons.UNFOLLOWABLE.at("the output is chosen by an index or a function"))
         edits.append(Change(place.source, Edit(step.end - len("cluster_id"), step.end, "cluster_name")))
     return Fix(edits, overridden_in_tests(module, [read.address for read in reads]))
 
@@ -79,9 +88,9 @@ RULE = Rule(
         before=_EXAMPLE.replace("OUTPUT", "cluster_id"),
         after=_EXAMPLE.replace("OUTPUT", "cluster_name"),
         not_safe="When it is in a shared local or in another module, or a test overrides the module.",
-        reasons=(SET_ELSEWHERE, MOCKED_VALUE),
+        reasons=(common_reasons.SET_ELSEWHERE, common_reasons.MOCKED_VALUE),
         errors=(r"module\.[\w-]+\.cluster_id\b",),
+        title="Use cluster_name, not cluster_id",
     ),
     order=5,
-    title="Use cluster_name, not cluster_id",
 )

@@ -22,20 +22,30 @@ from tfrewrite.kubernetes.reasons import (
     UNREADABLE_MODULE,
 )
 from tfrewrite.kubernetes.tokens import token_of
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.mocks import MOCKED_VALUE, mocked_in_tests, overridden_in_tests
-from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Reason, Risk
-from tfrewrite.lint.rule import Context, Explanation, Rule
+from tfrewrite.lint import (
+    Change,
+    Context,
+    Explanation,
+    Expression,
+    Finding,
+    Fix,
+    Module,
+    Reason,
+    Reference,
+    Risk,
+    Rule,
+    Section,
+    Value,
+    common_reasons,
+    follow,
+)
+from tfrewrite.lint.mocks import mocked_in_tests, overridden_in_tests
 from tfrewrite.rules import static_token
-from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.plan_time import deferred_read
 from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.providers import default_provider
-from tfrewrite.terraform.references import Reference, addresses_in, expression, reached_from
-from tfrewrite.terraform.sections import Change, Expression, Section
-from tfrewrite.terraform.values.following import follow, non_blank
-from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.references import addresses_in, expression, reached_from
+from tfrewrite.terraform.values.following import non_blank
 from tfrewrite.terraform.values.rebuilding import rebuild, replace_value
 
 TOKEN_STAYS = Reason(
@@ -189,12 +199,12 @@ def _direct(read: Read, connection: Connection) -> Direct | Risk:
     if isinstance(owner, Risk):
         return owner
     if leaf is None or block is None or data_source.path != _PATHS[attribute]:
-        return UNFOLLOWABLE.at(f"`{attribute}` is computed from {data_source.address}")
+        return common_reasons.UNFOLLOWABLE.at(f"`{attribute}` is computed from {data_source.address}")
     if len(non_blank(follow(value))) > 1:
-        return LIVE_BRANCH.at(f"`{attribute}` may come from elsewhere")
+        return common_reasons.LIVE_BRANCH.at(f"`{attribute}` may come from elsewhere")
     if attribute == "args":
         name = portable_name(block, value.source) or attribute_under_guard(leaf, "name", value.source)
-        return Direct(value.replace(name), name) if name else UNFOLLOWABLE.at()
+        return Direct(value.replace(name), name) if name else common_reasons.UNFOLLOWABLE.at()
     return _from_owner(read, leaf, block, owner, connection)
 
 
@@ -213,7 +223,7 @@ def _from_owner(read: Read, leaf: Value, block: Section, owner: Owner, connectio
             code = f"try({code}, null)" if "one" in leaf.functions else f'try({code}, "")'
     edits = replace_value(leaf, code, undecoded=undecoded)
     whole = rebuild(leaf, code, read.value.source, undecoded=undecoded)
-    return Direct(edits, whole) if edits and whole else UNFOLLOWABLE.at()
+    return Direct(edits, whole) if edits and whole else common_reasons.UNFOLLOWABLE.at()
 
 
 def _token_risks(connection: Connection, context: Context) -> list[Risk]:
@@ -272,8 +282,8 @@ provider "kubernetes" {
         not_safe="When a wait would be lost, or a test mocks the cluster. While a deferred token stays, "
         "this fix is no safer than static-token's.",
         reasons=(
-            *(LOST_WAIT, TOKEN_STAYS, MOCKED_VALUE, UNREADABLE_MODULE, MISSING_OUTPUT),
-            *(reasons.NOT_A_NAME, CONDITIONAL_CLUSTER, DEPENDENCY_CYCLE, LIVE_BRANCH),
+            *(LOST_WAIT, TOKEN_STAYS, common_reasons.MOCKED_VALUE, UNREADABLE_MODULE, MISSING_OUTPUT),
+            *(reasons.NOT_A_NAME, CONDITIONAL_CLUSTER, DEPENDENCY_CYCLE, common_reasons.LIVE_BRANCH),
         ),
         errors=(
             r"http://localhost\b(?!:\d)",
@@ -283,8 +293,8 @@ provider "kubernetes" {
             r"reading EKS Cluster .{0,120}couldn't find resource",
             r"system:anonymous",
         ),
+        title="Read the cluster without a lookup",
     ),
     order=30,
     deletes_unused=(AUTH, CLUSTER, *CLUSTER_TYPES),
-    title="Read the cluster without a lookup",
 )

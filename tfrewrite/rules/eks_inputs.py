@@ -8,10 +8,7 @@ from tfrewrite.aws.eks_module.neighbours import DEPENDS_ON_FAILS, failing_waits
 from tfrewrite.aws.eks_module.old_names import dropped_keys, removed_arguments, renamable_arguments, rename_arguments
 from tfrewrite.aws.eks_module.outcome import where
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import SET_ELSEWHERE
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.lint import Context, Explanation, Finding, Fix, Rule, Trigger, common_reasons
 
 _IF_APPLIED_ON_20 = (
     "If the cluster was last applied on version 20, do not apply yet: 21's defaults replace its nodes. "
@@ -33,7 +30,7 @@ def _refused_arguments(call: Call) -> Iterator[Finding]:
         message = f"version 21 of the EKS module {verb} {', '.join(f'`{name}`' for name in renamed)}"
         remedy = f"Rename to {', '.join(f'`{name}`' for name in renamed.values())}."
         if len(block.layers) > 1 or not call.arguments.literal_object:
-            fix = Fix.by_hand(SET_ELSEWHERE.at())
+            fix = Fix.by_hand(common_reasons.SET_ELSEWHERE.at())
         else:
             fix = Fix(rename_arguments(call), [reasons.DROPPED_KEY.at()] * call.is_unit, updates_readers=True)
         yield Finding(block, call.place(next(iter(renamed))), message, remedy, fix, assumes=_IF_APPLIED_ON_20)
@@ -48,7 +45,9 @@ def _dropped_keys(call: Call) -> Iterator[Finding]:
         if key.changes:
             fix = Fix(key.changes, [reasons.DROPPED_KEY.at()], updates_readers=call.is_unit)
         else:
-            fix = Fix.by_hand((SET_ELSEWHERE if key.new_key else reasons.NO_EQUIVALENT).at(where(key.place)))
+            fix = Fix.by_hand(
+                (common_reasons.SET_ELSEWHERE if key.new_key else reasons.NO_EQUIVALENT).at(where(key.place))
+            )
         remedy = f"Rename it to `{key.new_key}`." if key.new_key else "Declare that outside the module, or remove it."
         place = key.place if call.arguments.place.holds(key.place) else call.place(key.argument)
         yield Finding(call.block, place, message, remedy, fix, key.path, subject=key.path)
@@ -93,6 +92,6 @@ module "eks" {
         not_safe="A key that is dropped today starts to count once it is renamed. A removed input, and `depends_on`, "
         "need a person.",
         reasons=(reasons.DROPPED_KEY, reasons.NO_EQUIVALENT, reasons.DEPENDS_ON),
+        title="Rename the EKS module's inputs",
     ),
-    title="Rename the EKS module's inputs",
 )

@@ -4,8 +4,7 @@ from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module.calls import SOURCE_PARTS
 from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, has_an_old_call, upgrade_findings
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
 from tfrewrite.terraform.workspace import Workspace
 from tfrewrite.upgrade.unit import directories_with, unit_of
 
@@ -90,11 +89,13 @@ module "eks" {
         not_safe="Where only the state shows what is running, where no input keeps the old behaviour, and where a "
         "value or a module cannot be read. One such cause holds back every module that moves with it.",
         reasons=reasons.OF_THE_UPGRADE,
+        title="Upgrade the EKS module to version 21",
+        assumes=_WHAT_FOLLOWS,
     ),
     on_by_default=False,
     order=15,
-    assumes=_WHAT_FOLLOWS,
     modules_together=_modules_together,
-    seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in all_calls(module)),
-    title="Upgrade the EKS module to version 21",
+    hints=Hints(
+        seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in all_calls(module))
+    ),
 )

@@ -8,15 +8,9 @@ from tfrewrite.kubernetes.checks import PROVIDERS, each_exec, finding_on
 from tfrewrite.kubernetes.connections import Connection, Exec, Provider
 from tfrewrite.kubernetes.reasons import OTHER_COMMAND
 from tfrewrite.kubernetes.tokens import API_GROUP, BETA
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT
-from tfrewrite.lint.rule import Explanation, Rule
-from tfrewrite.terraform.sections import Expression
+from tfrewrite.lint import Explanation, Expression, Finding, Fix, Hints, Rule, Value, common_reasons, evaluate, follow
 from tfrewrite.terraform.values.dependencies import text_computed_from
-from tfrewrite.terraform.values.every_use import evaluate
-from tfrewrite.terraform.values.following import follow, non_blank
-from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.following import non_blank
 
 _ALPHA = "v1alpha1"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
@@ -40,7 +34,7 @@ def inspect(connection: Connection) -> Finding | None:
         leaf.is_cut_off or (not leaf.is_literal and _ALPHA in text_computed_from(leaf.expression)) for leaf in versions
     ):
         message = "api_version may be one that the provider refuses"
-        return finding_on(connection, place, message, _REMEDY, Fix.by_hand(UNFOLLOWABLE.at()))
+        return finding_on(connection, place, message, _REMEDY, Fix.by_hand(common_reasons.UNFOLLOWABLE.at()))
     return None
 
 
@@ -50,9 +44,9 @@ def _is_refused(version: str, provider: Provider) -> bool:
 
 def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Value, str]) -> Fix:
     if any(leaf.expression.module is not connection.module for leaf in refused):
-        return Fix.by_hand(SET_ELSEWHERE.at("api_version is a variable"))
+        return Fix.by_hand(common_reasons.SET_ELSEWHERE.at("api_version is a variable"))
     if len(non_blank(follow(value))) > 1:
-        return Fix.by_hand(LIVE_BRANCH.at())
+        return Fix.by_hand(common_reasons.LIVE_BRANCH.at())
     (leaf, version), provider = next(iter(refused.items())), connection.provider
     edits = leaf.expression.replace(f'"{str(leaf.literal).removesuffix(version)}{BETA}"')
     if existing.program in _ANSWER_AS_ASKED or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
@@ -106,16 +100,16 @@ provider "kubernetes" {
 """,
         not_safe="When the command is not aws or aws-iam-authenticator: its reply must name the same version.",
         reasons=(
-            *(OTHER_COMMAND, VARIABLE_DEFAULT, SHARED_LOCAL),
-            *(LIVE_BRANCH, SET_ELSEWHERE),
+            *(OTHER_COMMAND, common_reasons.VARIABLE_DEFAULT, common_reasons.SHARED_LOCAL),
+            *(common_reasons.LIVE_BRANCH, common_reasons.SET_ELSEWHERE),
         ),
         errors=(
             r"exec plugin: invalid apiVersion",
             r"client\.authentication\.k8s\.io/v1alpha1",
             r"exec plugin is configured to use API version",
         ),
+        title="Update exec's API version",
+        assumes=NEEDS_THE_CLI,
     ),
-    shows_in=lambda text: f"{API_GROUP}v1alpha1" in text,
-    assumes=NEEDS_THE_CLI,
-    title="Update exec's API version",
+    hints=Hints(shows_in=lambda text: f"{API_GROUP}v1alpha1" in text),
 )

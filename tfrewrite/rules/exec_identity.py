@@ -7,10 +7,8 @@ from tfrewrite.aws.provider_settings import Identity
 from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, each_exec, finding_on
 from tfrewrite.kubernetes.connections import Connection, Exec
 from tfrewrite.kubernetes.tokens import token_of
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix, level_of
-from tfrewrite.lint.reasons import SET_ELSEWHERE, Reason, Risk
-from tfrewrite.lint.rule import Explanation, Rule
+from tfrewrite.lint import Explanation, Finding, Fix, Reason, Risk, Rule, common_reasons
+from tfrewrite.lint.fix import level_of
 
 DELIBERATE_IDENTITY = Reason(
     "deliberate-identity",
@@ -102,13 +100,13 @@ provider "kubernetes" {
 }
 """,
         not_safe="Always: the cluster may admit only the identity that exec uses now.",
-        reasons=(DELIBERATE_IDENTITY, SET_ELSEWHERE, *reasons.OF_THE_IDENTITY),
+        reasons=(DELIBERATE_IDENTITY, common_reasons.SET_ELSEWHERE, *reasons.OF_THE_IDENTITY),
         errors=(
             UNAUTHORIZED,
             r"asked for the client to provide credentials",
             r"must be logged in to the server",
             r"executable aws failed with exit code",
         ),
+        title="Give exec the aws provider's identity",
     ),
-    title="Give exec the aws provider's identity",
 )

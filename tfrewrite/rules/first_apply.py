@@ -2,18 +2,13 @@
 
 from tfrewrite.aws.created_clusters import creator_behind, creator_in
 from tfrewrite.aws.written_kubeconfigs import writer_of
-from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
 from tfrewrite.kubernetes.connections import HOST, Connection, Provider
 from tfrewrite.kubernetes.kubeconfig import LAZY, PATHS
 from tfrewrite.kubernetes.reasons import UNREADABLE_MODULE
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import Reason, Risk
-from tfrewrite.lint.rule import Explanation, Rule
-from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION, needs_provider
+from tfrewrite.lint import Change, Entry, Explanation, Finding, Fix, Reason, Risk, Rule, common_reasons, needs_provider
 from tfrewrite.terraform.provider_users import ProviderUser, users_of
-from tfrewrite.terraform.sections import Change, changes
+from tfrewrite.terraform.sections import changes
 
 CLUSTER_AT_PLAN = Reason(
     "cluster-at-plan",
@@ -129,8 +124,14 @@ provider "kubectl" {{
 }}
 """,
         not_safe="Unless every use has alekc/kubectl 2.4 or later. For `kubernetes_manifest`, the apply must be split.",
-        reasons=(OPEN_VERSION, OLD_VERSION, CLUSTER_AT_PLAN, EARLY_KUBECONFIG, UNREADABLE_MODULE),
+        reasons=(
+            common_reasons.OPEN_VERSION,
+            common_reasons.OLD_VERSION,
+            CLUSTER_AT_PLAN,
+            EARLY_KUBECONFIG,
+            UNREADABLE_MODULE,
+        ),
+        title="Load the kubectl provider lazily",
     ),
     on_by_default=False,
-    title="Load the kubectl provider lazily",
 )

@@ -17,10 +17,7 @@ from tfrewrite.kubernetes.reasons import (
     OTHER_CREDENTIALS,
 )
 from tfrewrite.kubernetes.tokens import Token, removal_risks, replace_token, token_of
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, Reason, Risk
-from tfrewrite.lint.rule import Explanation, Rule
+from tfrewrite.lint import Explanation, Finding, Fix, Hints, Reason, Risk, Rule, common_reasons
 
 GKE_IDENTITY = Reason(
     "gke-identity",
@@ -83,13 +80,20 @@ provider "kubernetes" {
         not_safe="Always: the plugin signs in as gcloud's active account, not as the google provider does.",
         reasons=(
             *(GKE_IDENTITY, HOSTED_RUNNER, OTHER_CREDENTIALS, KUBECONFIG_IN_USE, LOST_WAIT),
-            *(CHILD_TOKEN, CALLER_TOKEN, NO_EXEC, HELM_2_SYNTAX, LIVE_BRANCH, SET_ELSEWHERE),
+            *(
+                CHILD_TOKEN,
+                CALLER_TOKEN,
+                NO_EXEC,
+                HELM_2_SYNTAX,
+                common_reasons.LIVE_BRANCH,
+                common_reasons.SET_ELSEWHERE,
+            ),
         ),
         errors=(UNAUTHORIZED,),
+        title="Replace expiring GKE tokens with exec",
     ),
-    shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*google_client_config\b").search,
     on_by_default=False,
     order=20,
     deletes_unused=(_DATA_SOURCE,),
-    title="Replace expiring GKE tokens with exec",
+    hints=Hints(shows_in=re.compile(r"\btoken\"?\s*[=:][^\n]*google_client_config\b").search),
 )

@@ -5,9 +5,7 @@ from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, has_new_sy
 from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm, stands_alone
 from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax, has_old_syntax_anywhere, needs_upgrade
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.lint import Context, Explanation, Finding, Fix, Rule, Trigger
 from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.workspace import Workspace
 from tfrewrite.upgrade.unit import directories_with, unit_of
@@ -104,9 +102,9 @@ resource "helm_release" "quay" {
         not_safe="As for helm-upgrade, since the state was last written by helm 2; and where a module is shared with "
         "a configuration that is not on helm 3. The syntax of helm 3 on helm 2 is only reported.",
         reasons=(*reasons.OF_THE_UPGRADE, reasons.MIXED_VERSIONS, reasons.NEEDS_3),
+        title="Use the syntax of version 3 of the helm provider",
+        assumes=WHAT_FOLLOWS,
     ),
     order=15,
-    title="Use the syntax of version 3 of the helm provider",
-    assumes=WHAT_FOLLOWS,
     modules_together=modules_together,
 )

@@ -7,9 +7,7 @@ from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, seems_writ
 from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3
 from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax_anywhere, needs_upgrade
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.module import Module
+from tfrewrite.lint import Context, Explanation, Finding, Hints, Module, Rule, Trigger
 from tfrewrite.upgrade.unit import directories_with, unit_of
 
 
@@ -98,11 +96,11 @@ output "revision" {
         "or replace a resource, where its plan could fail, and where a module cannot be read. One such "
         "cause holds back every module that moves with it.",
         reasons=reasons.OF_THE_UPGRADE,
+        title="Upgrade the helm provider to version 3",
+        assumes=WHAT_FOLLOWS,
     ),
     on_by_default=False,
     order=15,
-    title="Upgrade the helm provider to version 3",
-    assumes=WHAT_FOLLOWS,
     modules_together=partial(directories_with, HELM_UPGRADE),
-    seems_to_apply=lambda module: seems_written_for_2(module) and not _is_for_helm_syntax(module),
+    hints=Hints(seems_to_apply=lambda module: seems_written_for_2(module) and not _is_for_helm_syntax(module)),
 )

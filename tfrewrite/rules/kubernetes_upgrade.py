@@ -7,8 +7,7 @@ from tfrewrite.kubernetes.upgrade import reasons
 from tfrewrite.kubernetes.upgrade.plan import WHAT_FOLLOWS, findings_of_differing_types, upgrade_findings
 from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, KUBERNETES_UPGRADE, is_warned_about, needs_upgrade
 from tfrewrite.kubernetes.versioned_types import DIFFERING_SUCCESSORS, REMOVED_TYPES, SUCCESSORS
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
+from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
 from tfrewrite.upgrade.unit import directories_with, unit_of
 
 
@@ -78,11 +77,11 @@ output "namespace" {
         "the state. A type whose successor differs stays as it is. Any other cause holds back every module that "
         "shares the provider.",
         reasons=reasons.OF_THE_UPGRADE,
+        title="Upgrade the kubernetes provider to 3",
+        assumes=WHAT_FOLLOWS,
     ),
     on_by_default=False,
     order=16,
-    title="Upgrade the kubernetes provider to 3",
-    assumes=WHAT_FOLLOWS,
     modules_together=partial(directories_with, KUBERNETES_UPGRADE),
-    seems_to_apply=is_warned_about,
+    hints=Hints(seems_to_apply=is_warned_about),
 )

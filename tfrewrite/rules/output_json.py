@@ -8,11 +8,8 @@ from tfrewrite.hcl.edit.long_lists import NewItems
 from tfrewrite.kubernetes.arguments import new_items
 from tfrewrite.kubernetes.checks import PROVIDERS, each_exec, finding_on
 from tfrewrite.kubernetes.connections import Connection, Exec
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, SHARED_LOCAL, UNFOLLOWABLE, VARIABLE_DEFAULT, Reason
-from tfrewrite.lint.rule import Explanation, Rule
-from tfrewrite.terraform.sections import Change, changes
+from tfrewrite.lint import Change, Explanation, Finding, Fix, Hints, Reason, Rule, common_reasons
+from tfrewrite.terraform.sections import changes
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.values.dependencies import text_computed_from
 
@@ -49,9 +46,9 @@ def _wraps_the_cli(existing: Exec) -> bool:
 
 def _fix(arguments: AwsArguments) -> Fix:
     if not arguments.gets_token or arguments.is_endless:
-        return Fix.by_hand(UNFOLLOWABLE.at("`args` cannot be read, so it may lack the flag"))
+        return Fix.by_hand(common_reasons.UNFOLLOWABLE.at("`args` cannot be read, so it may lack the flag"))
     if arguments.is_set_elsewhere and not arguments.is_opaque:
-        return Fix.by_hand(SET_ELSEWHERE.at("`args` is a variable"))
+        return Fix.by_hand(common_reasons.SET_ELSEWHERE.at("`args` is a variable"))
     edits, lists = list[Change](), defaultdict[Source, list[NewItems]](list)
     for branch in [AwsArguments(each) for each in arguments.branches] or [arguments]:
         if branch.asks_for_json(default_is_json=False):
@@ -64,7 +61,7 @@ def _fix(arguments: AwsArguments) -> Fix:
         elif appended := branch.append(_FLAG):
             edits += appended
         else:
-            return Fix.by_hand(LIVE_BRANCH.at())
+            return Fix.by_hand(common_reasons.LIVE_BRANCH.at())
     # Lists that share a line are laid out together.
     for source, additions in lists.items():
         edits += changes(source, source.writer.append_in_rows(additions))
@@ -103,10 +100,16 @@ provider "kubernetes" {
 }
 """,
         not_safe="When the list is a variable's default, or a local that something else reads.",
-        reasons=(VARIABLE_DEFAULT, SHARED_LOCAL, LIVE_BRANCH, SET_ELSEWHERE, WRAPPED_CLI),
+        reasons=(
+            common_reasons.VARIABLE_DEFAULT,
+            common_reasons.SHARED_LOCAL,
+            common_reasons.LIVE_BRANCH,
+            common_reasons.SET_ELSEWHERE,
+            WRAPPED_CLI,
+        ),
         errors=(r"decoding stdout", r"couldn't get version/kind"),
+        title="Make get-token print JSON",
+        assumes=NEEDS_THE_CLI,
     ),
-    shows_in=lambda text: text.count('"get-token"') > text.count('"--output'),
-    assumes=NEEDS_THE_CLI,
-    title="Make get-token print JSON",
+    hints=Hints(shows_in=lambda text: text.count('"get-token"') > text.count('"--output')),
 )

@@ -4,7 +4,8 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from tfrewrite import rules
-from tfrewrite.lint.rule import Rule, reasons_of
+from tfrewrite.lint import Rule
+from tfrewrite.lint.rule import reasons_of
 
 
 def _find_rules() -> dict[str, Rule]:

@@ -19,22 +19,23 @@ from tfrewrite.kubernetes.removed_apis import (
     removals_from,
     removals_shown,
 )
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import (
-    LIVE_BRANCH,
-    SET_ELSEWHERE,
-    SHARED_LOCAL,
-    UNFOLLOWABLE,
-    UNREADABLE_TEMPLATE,
-    VARIABLE_DEFAULT,
+from tfrewrite.lint import (
+    Change,
+    Context,
+    Explanation,
+    Expression,
+    Finding,
+    Fix,
+    Hints,
+    Module,
     Reason,
     Risk,
+    Rule,
+    Section,
+    Trigger,
+    common_reasons,
 )
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
-from tfrewrite.terraform.sections import Change, Expression, Section
 
 REPLACES_OBJECT = Reason(
     "replaces-object",
@@ -98,7 +99,10 @@ def _of_unreadable(block: Section, key: Hashable, unreadable: Unreadable, target
     shown = removals_shown(unreadable.text, target)
     rest = f", and shows a removed API: {_describe_removal(shown[0])}" if shown else ", so it may use a removed API"
     place, remedy = block.place(BODY_OF[block.labels[0]]), "Check the apiVersion of each object in it."
-    fix, subject = Fix.by_hand(UNREADABLE_TEMPLATE.at()), ", ".join(f"{it.version} {it.kind}" for it in shown)
+    fix, subject = (
+        Fix.by_hand(common_reasons.UNREADABLE_TEMPLATE.at()),
+        ", ".join(f"{it.version} {it.kind}" for it in shown),
+    )
     return Finding(block, place, unreadable.why + rest, remedy, fix, (key, None), subject=subject or "unreadable")
 
 
@@ -108,7 +112,11 @@ def _of_manifest(block: Section, manifest: Manifest, target: Release | None) -> 
     if origin and any(part.holds(origin) for part in block.parts):
         place = origin
     elif origin and not manifest.version.risk and origin.source not in block.module.sources:
-        risks.append(SET_ELSEWHERE.at(os.path.relpath(origin.source.path, block.module.directory).replace(os.sep, "/")))
+        risks.append(
+            common_reasons.SET_ELSEWHERE.at(
+                os.path.relpath(origin.source.path, block.module.directory).replace(os.sep, "/")
+            )
+        )
     if not manifest.kinds and (removals := removals_from(version, target)):
         message = f"the kind of this object is not known, and {_describe_removal(removals[0])}"
         remedy = f"Check that the cluster serves its kind in {version}."
@@ -128,7 +136,7 @@ def _change_of(removal: Removal, work: list[str], origin: Expression | None, ris
         remedy = f"Change apiVersion to {successor}, and the object to suit it" if successor else _NO_SUCCESSOR
         return _describe_removal(removal), f"{remedy}.", Fix.by_hand(*risks, CHANGED_SCHEMA.at("; ".join(work)))
     if risks or origin is None:
-        fix = Fix.by_hand(*risks or [UNFOLLOWABLE.at()])
+        fix = Fix.by_hand(*risks or [common_reasons.UNFOLLOWABLE.at()])
     else:
         fix = Fix.unsafe(
             [Change(origin.source, Edit(origin.node.start, origin.node.end, successor))], REPLACES_OBJECT.at()
@@ -199,8 +207,13 @@ RULE = Rule(
         not_safe="Always: the provider deletes the object and creates it again when its apiVersion changes. A changed "
         "schema, a resource type such as kubernetes_ingress, and a manifest in a file of its own need a person.",
         reasons=(
-            *(REPLACES_OBJECT, VARIABLE_DEFAULT, SHARED_LOCAL, CHANGED_SCHEMA),
-            *(UNREADABLE_TEMPLATE, UNFOLLOWABLE, LIVE_BRANCH, SET_ELSEWHERE),
+            *(REPLACES_OBJECT, common_reasons.VARIABLE_DEFAULT, common_reasons.SHARED_LOCAL, CHANGED_SCHEMA),
+            *(
+                common_reasons.UNREADABLE_TEMPLATE,
+                common_reasons.UNFOLLOWABLE,
+                common_reasons.LIVE_BRANCH,
+                common_reasons.SET_ELSEWHERE,
+            ),
         ),
         errors=(
             r"API did not recognize GroupVersionKind from manifest",
@@ -208,7 +221,7 @@ RULE = Rule(
             r"no matches for kind",
             r"the server could not find the requested resource",
         ),
+        title="Move off removed Kubernetes APIs",
     ),
-    shows_in=_shows_in,
-    title="Move off removed Kubernetes APIs",
+    hints=Hints(shows_in=_shows_in),
 )

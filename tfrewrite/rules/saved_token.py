@@ -11,14 +11,22 @@ from tfrewrite.aws.runners import hosted_runner
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
 from tfrewrite.kubernetes.connections import Connection, connections_in
 from tfrewrite.kubernetes.reasons import OR_SAVED_TOKEN
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
-from tfrewrite.lint.rule import Context, Explanation, Rule
-from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION, needs_core, needs_provider
+from tfrewrite.lint import (
+    Change,
+    Context,
+    Explanation,
+    Finding,
+    Fix,
+    Hints,
+    Module,
+    Reason,
+    Risk,
+    Rule,
+    common_reasons,
+    needs_core,
+    needs_provider,
+)
 from tfrewrite.terraform.mentions import texts_of_tests
-from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.sections import Change
 
 MOCKED_TOKEN = Reason(
     "mocked-token",
@@ -38,7 +46,8 @@ def check(context: Context) -> Iterable[Finding]:
     to_change = [
         read
         for connection, read in reads.items()
-        if isinstance(read, TokenRead) and not context.is_ignored(RULE.name, _finding(connection, UNFOLLOWABLE.at()))
+        if isinstance(read, TokenRead)
+        and not context.is_ignored(RULE.name, _finding(connection, common_reasons.UNFOLLOWABLE.at()))
     ]
 
     def inspect(connection: Connection) -> Finding | None:
@@ -119,12 +128,18 @@ provider "kubernetes" {{
 }}
 """,
         not_safe="Unless every use has the aws provider 5.84 and Terraform 1.10 (OpenTofu 1.11), or later ones.",
-        reasons=(OPEN_VERSION, MOCKED_TOKEN, OLD_VERSION, NOT_A_NAME, LIVE_BRANCH, SET_ELSEWHERE),
+        reasons=(
+            common_reasons.OPEN_VERSION,
+            MOCKED_TOKEN,
+            common_reasons.OLD_VERSION,
+            NOT_A_NAME,
+            common_reasons.LIVE_BRANCH,
+            common_reasons.SET_ELSEWHERE,
+        ),
+        title="Keep EKS tokens out of saved plans",
     ),
     on_by_default=False,
-    runs_last=True,
-    seems_to_apply=_exec_is_held_back,
-    shows_in=_SHOWS.search,
     deletes_unused=(AUTH,),
-    title="Keep EKS tokens out of saved plans",
+    order=1000,
+    hints=Hints(shows_in=_SHOWS.search, seems_to_apply=_exec_is_held_back),
 )

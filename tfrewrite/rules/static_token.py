@@ -40,15 +40,24 @@ from tfrewrite.kubernetes.reasons import (
     OTHER_CREDENTIALS,
 )
 from tfrewrite.kubernetes.tokens import Token, removal_risks, replace_token, token_of
-from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.mocks import MOCKED_VALUE, given_in_tests, mocked_in_tests, overridden_in_tests
-from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Reason, Risk
-from tfrewrite.lint.rule import Context, Explanation, Rule, Trigger
-from tfrewrite.terraform.references import Reference, expression
-from tfrewrite.terraform.sections import Expression
+from tfrewrite.lint import (
+    Context,
+    Explanation,
+    Expression,
+    Finding,
+    Fix,
+    Hints,
+    Reason,
+    Reference,
+    Risk,
+    Rule,
+    Trigger,
+    Value,
+    common_reasons,
+)
+from tfrewrite.lint.mocks import given_in_tests, mocked_in_tests, overridden_in_tests
+from tfrewrite.terraform.references import expression
 from tfrewrite.terraform.values.dependencies import references_leading_to
-from tfrewrite.terraform.values.model import Value
 
 EPHEMERAL_TOKEN = Reason(
     "ephemeral-token",
@@ -119,7 +128,7 @@ def inspect(connection: Connection) -> Finding | None:
     message = "; ".join(text for text, applies in ((_OVERRIDES, execs), (_EXPIRES, auth)) if applies)
     remedy = _REMOVE if execs else _REPLACE
     if execs.is_dynamic:
-        fix = Fix.by_hand((UNFOLLOWABLE if execs.unreadable else DYNAMIC_EXEC).at())
+        fix = Fix.by_hand((common_reasons.UNFOLLOWABLE if execs.unreadable else DYNAMIC_EXEC).at())
     elif isinstance(auth, Risk):
         child = child_token(token) if auth.reason is CHILD_TOKEN else None
         fix = _from_child(connection, token, child) if child else Fix.by_hand(auth)
@@ -149,7 +158,7 @@ def _from_data_source(connection: Connection, token: Token, leaf: Value, auth: R
     elif name := name_for_new_exec(connection, token, source, flags_of(identity, token).codes):
         fix = add_exec(connection, token, name, identity)
     else:
-        fix = Fix.by_hand(UNFOLLOWABLE.at("the cluster's name cannot be written here"))
+        fix = Fix.by_hand(common_reasons.UNFOLLOWABLE.at("the cluster's name cannot be written here"))
     return _with_common_risks(fix, connection, auth, identity), identity
 
 
@@ -172,7 +181,7 @@ def _with_common_risks(fix: Fix, connection: Connection, auth: Reference, identi
     if lacks_part_of(identity, identity_of_cluster(connection, connection.section.whole.source)):
         risks.append(OTHER_CONFIGURATION.at())
     if block is None and auth.value.module.is_declared(auth.address):
-        risks.append(UNFOLLOWABLE.at(f"{auth.address} is declared twice"))
+        risks.append(common_reasons.UNFOLLOWABLE.at(f"{auth.address} is declared twice"))
     if block and (name := block.value("name")) and null_cluster_ids(name):
         risks.append(reasons.NOT_A_NAME.at(f"{auth.address} is named by `cluster_id`"))
     return Fix(fix.changes, risks + _mock_risks(connection, fix))
@@ -244,16 +253,31 @@ provider "kubernetes" {
         reasons=(
             *(HOSTED_RUNNER, EPHEMERAL_TOKEN, OTHER_CREDENTIALS, KUBECONFIG_IN_USE, UNKNOWN_TOKEN),
             *(OTHER_CLUSTER, OTHER_IDENTITY, OTHER_CONFIGURATION, OTHER_COMMAND, LOST_WAIT),
-            *(CHILD_TOKEN, NO_EXEC, HELM_2_SYNTAX, DYNAMIC_EXEC, LIVE_BRANCH, SET_ELSEWHERE),
-            *(CALLER_TOKEN, UNKNOWN_PROVIDER, MOCKED_VALUE, reasons.NOT_A_NAME, reasons.DEPENDENCY_CYCLE),
+            *(
+                CHILD_TOKEN,
+                NO_EXEC,
+                HELM_2_SYNTAX,
+                DYNAMIC_EXEC,
+                common_reasons.LIVE_BRANCH,
+                common_reasons.SET_ELSEWHERE,
+            ),
+            *(
+                CALLER_TOKEN,
+                UNKNOWN_PROVIDER,
+                common_reasons.MOCKED_VALUE,
+                reasons.NOT_A_NAME,
+                reasons.DEPENDENCY_CYCLE,
+            ),
             *reasons.OF_THE_IDENTITY,
         ),
         errors=(UNAUTHORIZED, r"asked for the client to provide credentials", r"system:anonymous"),
+        title="Replace expiring EKS tokens with exec",
+        assumes=NEEDS_THE_CLI,
     ),
-    shows_in=lambda text: bool(_SETS_A_TOKEN.search(text) and _READS_A_TOKEN.search(text)),
-    assumes=NEEDS_THE_CLI,
-    template_words=("kube", "helm", "k8s", "eks"),
     order=20,
     deletes_unused=(AUTH, CLUSTER),
-    title="Replace expiring EKS tokens with exec",
+    hints=Hints(
+        shows_in=lambda text: bool(_SETS_A_TOKEN.search(text) and _READS_A_TOKEN.search(text)),
+        template_words=("kube", "helm", "k8s", "eks"),
+    ),
 )

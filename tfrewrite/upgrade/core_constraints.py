@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from tfrewrite.lint.reasons import Risk
-from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION
+from tfrewrite.lint.reasons import OLD_VERSION, OPEN_VERSION, Risk
 from tfrewrite.terraform.core_versions import cores_by_use
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.uses.model import is_outermost, name_from

@@ -12,8 +12,8 @@ from tfrewrite.aws.eks_module.provider_changes import faults_on_6
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import Risk
-from tfrewrite.lint.versions import OLD_VERSION, pinned_below
+from tfrewrite.lint.reasons import OLD_VERSION, Risk
+from tfrewrite.lint.versions import pinned_below
 from tfrewrite.terraform.core_versions import required_versions
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression

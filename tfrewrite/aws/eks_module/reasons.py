@@ -1,7 +1,6 @@
 """Why a move to another version of the EKS module is not safe."""
 
-from tfrewrite.lint.reasons import Reason
-from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION
+from tfrewrite.lint.reasons import OLD_VERSION, OPEN_VERSION, Reason
 
 NEEDS_STATE = Reason(
     "eks-needs-state",

@@ -24,7 +24,7 @@ def title_for(findings: Sequence[ReportedFinding]) -> str:
     fixed = [finding for finding in findings if finding.fixable]
     counts, upgrades = Counter(it.rule for it in fixed), {it.rule for it in fixed if it.unit}
     rules = sorted(counts, key=lambda rule: (rule not in upgrades, -counts[rule], rule))
-    first, *others = (RULES[rule].title or f"Fix {rule}" for rule in rules)
+    first, *others = (RULES[rule].explanation.title or f"Fix {rule}" for rule in rules)
     endings = (
         "".join(f"; {title[0].lower()}{title[1:]}" for title in others),
         f"; fix {', '.join(rules[1:])}",

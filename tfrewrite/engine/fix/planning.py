@@ -17,6 +17,7 @@ from tfrewrite.engine.fix.verification import VerificationError
 from tfrewrite.engine.jobs import Job
 from tfrewrite.hcl.edit.edits import Edit, Shift, overlap
 from tfrewrite.lint.finding import Finding
+from tfrewrite.lint.rule import LAST
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.sections import Change, Expression
@@ -110,7 +111,7 @@ class Planner:
     def _choose(self, findings: dict[FindingKey, Finding]) -> set[FindingKey]:
         """At most one fix for each block, and none that overlaps another; the rest wait for the next pass."""
         together = defaultdict[Hashable, list[FindingKey]](list)
-        runs_last = {key for key in findings if self.job.rules[key.rule].runs_last}
+        runs_last = {key for key in findings if self.job.rules[key.rule].order >= LAST}
         must_wait = runs_last and any(self.accepts(findings[key]) for key in findings.keys() - runs_last)
         for key, finding in findings.items():
             if must_wait and key in runs_last:

@@ -17,6 +17,6 @@ def suggested_rules(job: Job, views: list[Module], known: set[str]) -> tuple[str
 
 
 def _seems_to_apply(rule: Rule, view: Module) -> bool:
-    if rule.seems_to_apply:
-        return rule.seems_to_apply(view)
+    if rule.hints.seems_to_apply:
+        return rule.hints.seems_to_apply(view)
     return any(True for _ in rule.check(Context(rule, view, lambda _rule, _finding: False)))

@@ -1,7 +1,6 @@
 """Why a move to helm 3 is held back."""
 
-from tfrewrite.lint.reasons import STATE_MIGRATION, UNRESOLVED_USE, Reason
-from tfrewrite.lint.versions import OPEN_VERSION
+from tfrewrite.lint.reasons import OPEN_VERSION, STATE_MIGRATION, UNRESOLVED_USE, Reason
 
 UNPINNED_CHART = Reason(
     "helm-unpinned-chart",

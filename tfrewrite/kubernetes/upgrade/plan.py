@@ -18,8 +18,7 @@ from tfrewrite.kubernetes.upgrade.unit import (
 from tfrewrite.kubernetes.versioned_types import DIFFERING_SUCCESSORS, REMOVED_TYPES, SUCCESSORS
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.mocks import MOCKED_VALUE
-from tfrewrite.lint.reasons import STATE_MIGRATION, Risk
+from tfrewrite.lint.reasons import MOCKED_VALUE, STATE_MIGRATION, Risk
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import label_for, released_versions_by_use

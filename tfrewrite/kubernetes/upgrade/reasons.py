@@ -1,8 +1,6 @@
 """Why a move to kubernetes 3, or to a versioned type, is held back."""
 
-from tfrewrite.lint.mocks import MOCKED_VALUE
-from tfrewrite.lint.reasons import STATE_MIGRATION, Reason
-from tfrewrite.lint.versions import OLD_VERSION, OPEN_VERSION
+from tfrewrite.lint.reasons import MOCKED_VALUE, OLD_VERSION, OPEN_VERSION, STATE_MIGRATION, Reason
 
 TYPE_DIFFERS = Reason(
     "kubernetes-type-differs",
