@@ -1,6 +1,7 @@
 """What the tests share: a directory of files to run tfrewrite on, and common pieces of Terraform."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,9 @@ from tfrewrite.engine.results import Mode
 from tfrewrite.engine.run import Run
 from tfrewrite.lint.reasons import OF_ANY_RULE
 from tfrewrite.rules.registry import REASONS, RULES
+from tfrewrite.terraform.terragrunt.units import Terragrunt
+from tfrewrite.terraform.tree import Tree
+from tfrewrite.terraform.workspace import Workspace
 
 ROOT = Path(__file__).parent.parent
 CASE_FOLDERS = (ROOT / "tests/rules", ROOT / "tests/terraform")
@@ -45,6 +49,16 @@ def require(program, package=None):
 def read_tree(root):
     files = (path for path in sorted(root.rglob("*")) if path.is_file() and ".git" not in path.relative_to(root).parts)
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in files}
+
+
+def module_at(root, folder="."):
+    """The module in a folder of a repository, for a test that asks about it without running a rule."""
+    tree = Tree()
+    tree.roots = [str(root)]
+    for directory in tree.walk(str(root)):
+        text = "".join(path.read_text() for path in Path(directory).glob("*.tf"))
+        tree.note_calls(directory, re.findall(r'source *= *"(.*)"', text))
+    return Workspace(tree, Terragrunt(tree)).views(str(root / folder))[0]
 
 
 def labels(report):

@@ -1,5 +1,5 @@
 import signal
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import pytest
@@ -13,12 +13,17 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    """Count the generated configurations by their results."""
-    seeds = defaultdict(list)
+    """Count the generated configurations and expressions by their results."""
+    seeds, expressions = defaultdict(list), Counter[str]()
     for report in terminalreporter.getreports("passed") + terminalreporter.getreports("failed"):
         for name, result in report.user_properties:
             if name == "seed result":
                 seeds[result].append(report.nodeid.partition("[")[2].rstrip("]"))
+            elif name == "expressions":
+                expressions.update(result)
+    if expressions:
+        terminalreporter.section("generated expressions")
+        terminalreporter.line(", ".join(f"{count} {result}" for result, count in expressions.items()))
     if seeds:
         terminalreporter.section("generated configurations")
     for result, numbers in sorted(seeds.items()):

@@ -11,6 +11,7 @@ from .generator.choices import Choices
 from .generator.trial import Result, run_trial, shrink
 from .lab.applier import Applier, running_applier
 from .lab.cluster import Cluster
+from .seeds import seeds
 
 if not os.environ.get("TFREWRITE_E2E"):
     pytest.skip("end-to-end tests skipped; run them with scripts/e2e [--quick]", allow_module_level=True)
@@ -24,20 +25,13 @@ PLAIN_EXEC = """exec {
   }"""
 
 
-def seeds(ranges: str) -> Iterator[int]:
-    """Those of a list such as 0-199,305."""
-    for part in ranges.split(","):
-        first, _, last = part.partition("-")
-        yield from range(int(first), int(last or first) + 1)
-
-
 @pytest.fixture(scope="module")
 def applier(cluster: Cluster, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Applier]:
     with running_applier(tmp_path_factory.mktemp("home"), cluster) as running:
         yield running
 
 
-@pytest.mark.parametrize("seed", list(seeds(os.environ.get("TFREWRITE_SEEDS", "0-7"))))
+@pytest.mark.parametrize("seed", seeds("0-7"))
 def test_seed(seed: int, applier: Applier, tmp_path: Path, record_property: Callable[[str, object], None]) -> None:
     trial = run_trial(Choices(seed), tmp_path, applier)
     record_property("seed result", trial.result.value)

@@ -2,9 +2,9 @@
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.values.model import Collection, Value
+from tfrewrite.terraform.values.model import MAX_ELEMENTS, Collection, Value
 
-_NEVER_FAIL_ON_TYPES = ("jsondecode", "yamldecode", "merge", "split", "try")
+_NEVER_FAIL_ON_TYPES = ("split", "try")
 
 
 class Attempt:
@@ -12,10 +12,13 @@ class Attempt:
 
     def __init__(self, decides: bool) -> None:
         self.may_fail = not decides
+        self._has_typed_null = False
 
     def note(self, place: Expression, values: list[Value]) -> None:
         for value in values:
-            if self.may_fail or not value.is_known:
+            self._has_typed_null |= value.data is None and value.may_be_converted
+            # A conditional fails if its results have no common type, which the one that is taken does not show.
+            if self.may_fail or not value.is_known or isinstance(place.node, nodes.Conditional):
                 self.may_fail = True
             elif isinstance(value.data, Collection):
                 self._note_collection(place.node, value.data)
@@ -24,10 +27,25 @@ class Attempt:
         match node:
             case nodes.Tuple() | nodes.Object() | nodes.For():
                 # An element fails the whole, even if it is never asked for. Evaluating it notes it.
-                collection.elements()
+                for element in collection.elements():
+                    if element.expression.node is node and isinstance(group := element.data, Collection):
+                        self._note_collection(node, group)
+                # Terraform tries the `if` of a `for` even when there are no elements.
+                self.may_fail |= not collection.is_complete or (isinstance(node, nodes.For) and not collection.entries)
             case nodes.Traversal(steps=steps):
                 self.may_fail |= any(step.key is None for step in steps)
-            case nodes.Conditional():
-                self.may_fail = True
+            case nodes.Call(function="jsondecode" | "yamldecode"):
+                self.may_fail |= not _is_wholly_known(collection)
+            case nodes.Call(function="merge"):
+                self.may_fail |= self._has_typed_null
             case nodes.Call(function=function):
                 self.may_fail |= function not in _NEVER_FAIL_ON_TYPES
+
+
+def _is_wholly_known(collection: Collection) -> bool:
+    found = collection.elements()
+    for value in found:
+        if not value.is_known or len(found) > MAX_ELEMENTS:
+            return False
+        found += value.data.elements() if isinstance(value.data, Collection) else ()
+    return True

@@ -20,6 +20,7 @@ from tfrewrite.terraform.values.model import (
     constant,
     cut_off,
     given,
+    normalized,
     sequence,
 )
 from tfrewrite.terraform.values.selection import Selector
@@ -85,4 +86,4 @@ def computed(place: Expression, data: Plain) -> Value:
         return Value(place, sequence("list", (constant(computed(place, it)) for it in data)))
     if isinstance(data, dict):
         return Value(place, Collection("object", {key: constant(computed(place, data[key])) for key in data}))
-    return Value(place, data)
+    return Value(place, normalized(data) if isinstance(data, str) else data)

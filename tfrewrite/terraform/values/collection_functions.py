@@ -1,5 +1,6 @@
 """The functions that choose among values, or rearrange collections. Elements keep their places."""
 
+import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
@@ -14,6 +15,7 @@ from tfrewrite.terraform.values.conversion import (
     as_set,
     as_text,
     equal,
+    may_be_rearranged,
     only,
     unified,
     with_one_element_type,
@@ -36,6 +38,7 @@ from tfrewrite.terraform.values.model import (
 from tfrewrite.terraform.values.selection import ANY_ELEMENT
 
 _MAX_NESTING = 4
+_NUMERAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eEpP][-+]?\d+)?")
 
 
 def _each(compute: Callable[..., list[Value]], least: int, most: int | None) -> Function:
@@ -75,7 +78,8 @@ def _coalesce(call: Call) -> list[Value]:
         found += [unified(it, everything) for it in values if not it.is_blank]
         may_be_blank = any(it.is_blank or not (it.is_known or str(it.text).strip(UNKNOWN_PART)) for it in values)
         if call.selector.reach.decides and not may_be_blank:
-            return call.passed(found)
+            is_rearranged = any(may_be_rearranged(it, everything) for it in values)
+            return call.passed(found) + call.result(UNKNOWN) * is_rearranged
     return [*call.passed(found), *call.result(ERROR)]
 
 
@@ -109,11 +113,19 @@ def _lookup(call: Call) -> list[Value]:
             # A map gives the default the type of its elements.
             is_map = not isinstance(mapping.data, Collection) or mapping.data.kind == "map"
             found += [_of_any_type(it) if is_map else it for it in default[0]]
+            if is_map and mapping.data is not UNKNOWN and any(map(_may_change_with_its_type, default[0])):
+                found += call.result(UNKNOWN)
     return call.passed(found)
 
 
 def _of_any_type(value: Value) -> Value:
     return unified(value, [Value(value.expression)])._replace(may_be_converted=True)
+
+
+def _may_change_with_its_type(value: Value) -> bool:
+    """The string "01" may become 1, a list a set, and an object may lose attributes."""
+    data = value.data
+    return bool(data.entries if isinstance(data, Collection) else isinstance(data, str) and _NUMERAL.fullmatch(data))
 
 
 def _one(call: Call, value: Value) -> list[Value]:
@@ -239,7 +251,7 @@ def _flatten(call: Call, value: Value) -> list[Value]:
         for values in _complete(collection):
             found = values()
             if not any(_may_be_a_list(it) for it in found):
-                yield values
+                yield constant(*found)
             elif depth < _MAX_NESTING and len(found) == 1:
                 yield from exactly(_list_of(call, found[0]), depth + 1)
             else:

@@ -110,6 +110,22 @@ def unified(value: Value, peers: list[Value]) -> Value:
     return value if is_same else value._replace(may_be_converted=True)
 
 
+def may_be_rearranged(value: Value, peers: list[Value]) -> bool:
+    """Whether a type in common with its peers may change its order or its keys: to a set, or from one."""
+    data, types = value.data, {_type_of(it) for it in peers if it.data is not None or it.may_be_converted}
+    if not isinstance(data, Collection) or not data.entries:
+        return False
+    if data.kind != "set":
+        return (data.original or data).kind == "tuple" and "any" in types
+    kinds = {it.data.kind for it in peers if isinstance(it.data, Collection)}
+    return "any" in types or "list" in kinds or any(not isinstance(it.data, str) for it in data.elements())
+
+
+def _all_unified(values: list[Value], peers: list[Value]) -> list[Value]:
+    rearranged = [it._replace(data=UNKNOWN) for it in values if may_be_rearranged(it, peers)]
+    return [unified(it, peers) for it in values] + rearranged
+
+
 def _is_a_set(value: Value) -> bool:
     """Or has no order to lose by becoming one."""
     data = value.data
@@ -132,9 +148,9 @@ def _unified_elements(value: Value, own: Collection, peers: list[Value]) -> Coll
     hidden = [Value(value.expression)] if is_typed else []
     is_alike = all(it.kind == own.kind and it.is_complete and it.entries.keys() == own.entries.keys() for it in known)
     if is_alike and own.kind in ("tuple", "object") and own.is_complete and not is_typed:
-        return own.map(lambda key, found: [unified(it, _at(key, known)) for it in found])
+        return own.map(lambda key, found: _all_unified(found, _at(key, known)))
     everything = Lazy(value.expression, lambda _: by_data([it for each in (own, *known) for it in each.elements()]))
-    result = own.map(lambda _, found: [unified(it, everything() + hidden) for it in found])
+    result = own.map(lambda _, found: _all_unified(found, everything() + hidden))
     result.kind = "map" if own.is_mapping else "set" if own.kind == "set" else "list"
     return result
 

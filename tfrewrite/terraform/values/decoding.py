@@ -9,7 +9,7 @@ from tfrewrite.terraform.references import Key
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.conversion import NotKnownError, parse_number
 from tfrewrite.terraform.values.limits import Lazy
-from tfrewrite.terraform.values.model import UNKNOWN, Collection, Data, Value, Values
+from tfrewrite.terraform.values.model import UNKNOWN, Collection, Data, Value, Values, cut_off, normalized
 
 _CONSTANTS: dict[str, Data] = {
     spelling: data
@@ -20,13 +20,20 @@ _CONSTANTS: dict[str, Data] = {
 _MAY_BE_A_NUMBER_OR_TIME = re.compile(r"[-+.\d][\da-fA-FxXoO_:+.\-TtZ ]*|[-+]?\.(?:inf|nan)", re.IGNORECASE)
 _VERSION = re.compile(r"\d+(?:\.\d+){2,}(?:-[\w.]+)?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?")
-_TAG = re.compile(r"(?:^|\s)!")
+_TAG = re.compile(r"(?:^|[\s\[{,])!")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _MAX_NESTING = 200
+_DEEP_LINE = re.compile(rf"(?:[-?:][ \t]+){{{_MAX_NESTING}}}")
+_MAX_KEYS = 40
+"""How deep a value can be. An alias within its own anchor would have no end."""
 
 
 def from_json(text: str, place: Expression) -> Value:
     try:
-        return _value(json.loads(text, parse_int=_number, parse_float=_number, parse_constant=_number), place, ())
+        item = json.loads(
+            text, parse_int=_number, parse_float=_number, parse_constant=_number, object_pairs_hook=_object
+        )
+        return _value(item, place, ())
     except (ValueError, RecursionError):
         raise NotKnownError from None
 
@@ -35,16 +42,17 @@ def from_yaml(text: str, place: Expression) -> Value:
     import yaml
 
     # libyaml recurses in C, where too deep a document would end the process.
-    if (
-        _TAG.search(text)
-        or max(map(text.count, ("[", "{")), default=0) > 20 * _MAX_NESTING
-        or "- " * _MAX_NESTING in text
-    ):
+    if _TAG.search(text) or max(map(text.count, ("[", "{")), default=0) > 20 * _MAX_NESTING or _DEEP_LINE.search(text):
         raise NotKnownError
     try:
         return _value(yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)) or UNKNOWN, place, ())
     except (yaml.YAMLError, RecursionError):
         raise NotKnownError from None
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | Data:
+    """Terraform may refuse the same key twice."""
+    return found if len(found := dict(pairs)) == len(pairs) else UNKNOWN
 
 
 def _number(text: str) -> Data:
@@ -59,12 +67,16 @@ def _value(item: Any, place: Expression, keys: tuple[Key, ...]) -> Value:
     def element(key: str | int, inner: Any) -> Values:
         return Lazy(place, lambda _: [_value(inner, place, (*keys, Key(key)))])
 
+    if len(keys) > _MAX_KEYS:
+        return cut_off(place)
     if hasattr(item, "tag"):
         item = _scalar(item) if item.id == "scalar" else item.value if item.id == "sequence" else _mapping(item, 0)
     if isinstance(item, list):
         item = Collection("tuple", {at: element(at, inner) for at, inner in enumerate(item)})
     elif isinstance(item, dict):
-        item = Collection("object", {key: element(key, inner) for key, inner in item.items()})
+        item = Collection("object", {normalized(key): element(key, inner) for key, inner in item.items()})
+    elif isinstance(item, str):
+        item = UNKNOWN if _SURROGATE.search(item) else normalized(item)
     return Value(place, item, keys)
 
 

@@ -10,7 +10,7 @@ from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.attempts import Attempt
 from tfrewrite.terraform.values.calls import Call, ForeignScope
 from tfrewrite.terraform.values.collection_functions import COLLECTION_FUNCTIONS
-from tfrewrite.terraform.values.conversion import NotKnownError, as_text, parse_number, unified
+from tfrewrite.terraform.values.conversion import NotKnownError, as_text, may_be_rearranged, parse_number, unified
 from tfrewrite.terraform.values.file_functions import FILE_FUNCTIONS
 from tfrewrite.terraform.values.limits import Lazy, limited
 from tfrewrite.terraform.values.loops import elements_of, for_expression
@@ -24,6 +24,7 @@ from tfrewrite.terraform.values.model import (
     bounded,
     by_data,
     given,
+    normalized,
     sequence,
 )
 from tfrewrite.terraform.values.names import loops_around, values_named, variables_of
@@ -47,8 +48,8 @@ def values_of(expression: Expression, reach: Reach) -> list[Value]:
     """The possible values, of which there is at least one. Those that make Terraform fail are left out."""
 
     def find() -> list[Value]:
-        found = evaluator_at(expression, reach).values(expression)
-        return without_errors(found) or [Value(expression, sites=(expression,))]
+        found = without_errors(evaluator_at(expression, reach).values(expression))
+        return found if len(found) == 1 or (found and reach.branches) else [Value(expression, sites=(expression,))]
 
     return expression.module.remember((expression, reach), find)
 
@@ -96,7 +97,7 @@ class Evaluator(Selector):
         data = node.value
         if isinstance(data, float):
             return [Value(place, parse_number(place.text))]
-        return [Value(place, with_unknown_parts(data, place) if isinstance(data, str) else data)]
+        return [Value(place, with_unknown_parts(normalized(data), place) if isinstance(data, str) else data)]
 
     def _parentheses(self, place: Expression, node: nodes.Parentheses) -> list[Value]:
         while isinstance(inner := node.items[0], nodes.Parentheses):
@@ -186,12 +187,8 @@ class Evaluator(Selector):
             typed = [unified(it, peers).passed_by(CONDITIONAL) for it in own]
             for outcome in (it for it in outcomes if it.truth in (wanted, None) and it.data is not ERROR):
                 found += given(outcome.choices, typed)
-                # The other branch may be a set, and then this one loses its order.
-                if (
-                    not all(is_taken)
-                    and any(map(_is_ordered, own))
-                    and any(not it.is_known or (it.data is None and it.may_be_converted) for it in peers)
-                ):
+                is_covered = all(is_taken) and any(it.data is UNKNOWN for it in other)
+                if not is_covered and any(may_be_rearranged(it, peers) for it in own):
                     found.append(Value(place))
         return found
 
@@ -214,7 +211,7 @@ class Evaluator(Selector):
         if node.expands:
             (last, *others), arguments = arguments[-1], arguments[:-1]
             spread = [] if others or last.data is UNKNOWN else list(elements_of(self, last))
-            if others or not isinstance(last.data, Collection) or not last.data.is_complete:
+            if others or not isinstance(last.data, Collection) or not last.data.is_complete or last.data.is_mapping:
                 return self._merge_of_any(place, arguments, [last, *others]) if name == "merge" else [Value(place)]
             arguments += [element.value() for element in spread]
         if not function.least <= len(arguments) <= (function.most or len(arguments)) or not all(arguments):
@@ -279,10 +276,6 @@ def _one_list(place: Expression, results: list[Value]) -> Value:
     lists = [it.data for it in results if isinstance(it.data, Collection)]
     elements = _either([each.elements for each in lists])
     return Value(place, Collection("list", {}, lambda _: elements()) if len(lists) == len(results) else UNKNOWN)
-
-
-def _is_ordered(value: Value) -> bool:
-    return isinstance(value.data, Collection) and value.data.kind in ("tuple", "list") and bool(value.data.entries)
 
 
 _BY_NODE: dict[type[nodes.Node], Callable[[Evaluator, Expression, Any], list[Value]]] = {

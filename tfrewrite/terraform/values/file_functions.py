@@ -34,7 +34,7 @@ def _for_each_file(call: Call, path: Value, use: Callable[[str, str], list[Value
     if not paths or not all(is_in_repository(each, module) for each in paths):
         raise NotKnownError
     try:
-        texts = [module.workspace.text(os.path.realpath(each)).removeprefix(BOM) for each in paths]
+        texts = [module.workspace.text(os.path.realpath(each)) for each in paths]
     except InputError:
         raise NotKnownError from None
     return [value for each, text in zip(paths, texts, strict=True) for value in use(each, text)]
@@ -45,8 +45,10 @@ def _file(call: Call) -> list[Value]:
 
 
 def _rendered(call: Call, path: str, text: str, variables: Value) -> list[Value]:
-    template, names = as_template(path, text, call.place.module), variables.data
+    template, names = as_template(path, text.removeprefix(BOM), call.place.module), variables.data
     if template is None or not isinstance(names, Collection) or text.endswith("~}"):
+        raise NotKnownError
+    if not names.is_mapping or not all(str(name).replace("-", "_").isidentifier() for name in names.entries):
         raise NotKnownError
     # A template that is one interpolation gives that value, whatever its type.
     if len(template.node.children()) == 2 and text.startswith("${") and text.endswith("}"):

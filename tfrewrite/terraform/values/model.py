@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -161,6 +162,11 @@ class Value(NamedTuple):
 
     def passed_by(self, function: str) -> Value:
         return self._replace(functions=self.functions | {function})
+
+
+def normalized(text: str) -> str:
+    """As Terraform keeps every string, so that the two ways to spell an accented letter are equal."""
+    return unicodedata.normalize("NFC", text)
 
 
 def cut_off(expression: Expression) -> Value:

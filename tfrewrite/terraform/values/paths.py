@@ -12,6 +12,7 @@ from tfrewrite.terraform.values.model import UNKNOWN_PART, Value
 FOLDER = f"{UNKNOWN_PART}\x01"
 """Starts `path.module` and the like: their text depends on where Terraform runs, but their folder does not."""
 
+_KEPT_BY_PROGRAMS = (".git", ".terraform", ".terragrunt-cache")
 _MAX_WILDCARDS = 6
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
@@ -43,7 +44,7 @@ def is_in_repository(path: str, module: Module) -> bool:
 
 
 def matching(pattern: str, module: Module) -> list[str]:
-    """The files that a glob matches. Links to directories and hidden directories are not entered."""
+    """The files that a glob matches. What git and Terraform keep for themselves is left out."""
     top = os.path.dirname(re.split(r"[*?{\[]", pattern)[0])
     rest = pattern[len(top) :].lstrip("/")
     if len(re.findall(r"\*+", rest)) > _MAX_WILDCARDS:
@@ -55,7 +56,9 @@ def matching(pattern: str, module: Module) -> list[str]:
     for directory, below, names in os.walk(top):
         prefix = os.path.join(directory, "")[len(os.path.join(top, "")) :].replace(os.sep, "/")
         goes_deeper = "**" in rest or prefix.count("/") < rest.count("/")
-        below[:] = sorted(name for name in below if goes_deeper and name[0] != ".")
+        below[:] = sorted(name for name in below if goes_deeper and name not in _KEPT_BY_PROGRAMS)
+        if link := next((name for name in below if os.path.islink(os.path.join(directory, name))), None):
+            raise NotKnownError(f"{prefix}{link} is a link to a directory, and is not read")
         found += [os.path.join(directory, name) for name in sorted(names) if glob.fullmatch(prefix + name)]
     return found
 

@@ -171,7 +171,9 @@ class Selector(ABC):
             return [value]
         found = self.of_declaration(output)
         if instance is not None:
-            chosen = [] if instance.constant is None else [(reference.declaration, instance.constant)]
+            # Terraform converts a key of the wrong type, and then it is not the one that was chosen.
+            key_type = str if reference.value.module.has_for_each(reference.address) else int
+            chosen = [(reference.declaration, instance.constant)] if type(instance.constant) is key_type else []
             # Another instance in the same expression makes its own choices.
             found = [it._replace(choices=frozenset()) for it in given(frozenset(chosen), found)]
         found = inside(value._replace(route=(*value.route, reference)), found)

@@ -10,10 +10,21 @@ from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import FILLED_IN
 from tfrewrite.terraform.values.conversion import NotKnownError
 from tfrewrite.terraform.values.loops import elements_of
-from tfrewrite.terraform.values.model import ERROR, MAX_CHARACTERS, UNKNOWN_PART, Value, by_data, combinations, given
+from tfrewrite.terraform.values.model import (
+    ERROR,
+    MAX_CHARACTERS,
+    UNKNOWN_PART,
+    Value,
+    by_data,
+    combinations,
+    given,
+    normalized,
+)
 from tfrewrite.terraform.values.selection import Selector
 
 _ELSE = re.compile(r"%\{~?\s*else\b")
+_LONG_DIRECTIVE = re.compile(r"%\{[^}\n]*\n")
+_SPACE_TO_PYTHON_ALONE = re.compile("[\x1c-\x1f]")
 _FILLED_IN = re.compile(f"{FILLED_IN}+")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -41,7 +52,9 @@ class _Template:
             ways = combinations([found, by_data(values)]) or combinations([found, [Value(place)]]) or []
             found = []
             for (start, part), choices in ways:
-                text = ERROR if start.data is ERROR or part.is_refused_as_text else f"{start.data}{part.text}"
+                text = (
+                    ERROR if start.data is ERROR or part.is_refused_as_text else normalized(f"{start.data}{part.text}")
+                )
                 if isinstance(text, str) and len(text) > MAX_CHARACTERS:
                     raise NotKnownError
                 found.append(Value(place, text, choices=choices))
@@ -54,6 +67,8 @@ class _Template:
                 return selector.values(part.at(inner))
             case nodes.IfDirective(items=[test, *_]):
                 outcomes = by_data(selector.values(part.at(test))) if selector.reach.decides else [Value(part)]
+                if any(it.is_known and it.truth is None for it in outcomes):
+                    raise NotKnownError
                 ways = [
                     (it.choices, wanted) for it in outcomes for wanted in (True, False) if it.truth in (wanted, None)
                 ]
@@ -78,7 +93,7 @@ def _margin_of(template: Expression) -> int:
         return 0
     sequences = [text[it.start : it.end] for it in node.walk() if isinstance(it, nodes.Interpolation)]
     body = text[node.children()[0].start : node.children()[-1].end]
-    if "~}" in body or "{~" in body or any("\n" in each for each in sequences):
+    if "~}" in body or "{~" in body or any("\n" in each for each in sequences) or _LONG_DIRECTIVE.search(body):
         raise NotKnownError
     return min((len(line) - len(line.lstrip()) for line in body.split("\n") if line.strip()), default=0)
 
@@ -88,6 +103,8 @@ def _literal_text(part: Expression, is_heredoc: bool, margin: int) -> str:
     text = source[start:end]
     # In a heredoc, `~` strips no further than the line next to it.
     lines = _LINE.findall(text.replace("$${", "${").replace("%%{", "%{")) if is_heredoc else [unescape(text)]
+    if _SPACE_TO_PYTHON_ALONE.search("".join(lines)):
+        raise NotKnownError
     if margin:
         starts_a_line = [at > 0 or source[start - 1] == "\n" for at in range(len(lines))]
         is_blank = [line.isspace() and line.endswith("\n") for line in lines]
