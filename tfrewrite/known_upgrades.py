@@ -28,7 +28,7 @@ def migrate(state: State, plan: Plan | None, directory: str, is_committed: Calla
     if plan:
         return migrate_releases(state, plan)
     root = load_root(directory, state)
-    if root is None or (root.terragrunt and root.terragrunt.unit.module_directory is None):
+    if root is None or root.remote_source is not None:
         raise StateError("without --plan, run this in the folder of the root module, whose `moved` blocks it reads")
     require_fit(state, root, "this folder")
     migration = change_types(state, moves_in(root), "kubernetes", RESOURCE_SUCCESSORS, is_committed)

@@ -13,7 +13,8 @@ from tfrewrite.kubernetes.connections import Connection
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint.reasons import JSON_FILE, SET_ELSEWHERE, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.mentions import is_named_elsewhere
+from tfrewrite.terraform.mentions import is_named_elsewhere, texts_of_tests
+from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import Reference, as_reference, readers, references_in
 from tfrewrite.terraform.sections import Change, Expression, Section
 from tfrewrite.terraform.source import Origin
@@ -175,3 +176,10 @@ def _copy_as_ephemeral(block: Expression) -> Change:
     before = raw[raw.rfind("\n", 0, start) + 1 : start]
     indent = before if before.isspace() else ""
     return Change(block.source, Edit(end, end, f"{newline * 2}{indent}{_EPHEMERAL}{block.text.removeprefix(_DATA)}"))
+
+
+_MOCKS = re.compile(rf'\bmock_provider\s+"?aws\b|\btarget\s*=.*\bdata\.{AUTH}\.')
+
+
+def is_mocked(module: Module) -> bool:
+    return any(map(_MOCKS.search, texts_of_tests(module)))

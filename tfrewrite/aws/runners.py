@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from tfrewrite.aws.reasons import UNREAD_TERRAGRUNT
 from tfrewrite.aws.runner_images import installs_the_cli, why_no_cli
-from tfrewrite.ci.hosted_backends import hosted_sign_in_files, hosted_sign_in_terragrunt
+from tfrewrite.ci.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
 from tfrewrite.ci.runs import Run, ask_runs
 from tfrewrite.ci.scripts import Script
 from tfrewrite.kubernetes.reasons import HOSTED_RUNNER, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import UNRESOLVED_USE, Reason, Risk
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.data_files import data_files_named_in
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, name_from
@@ -35,14 +36,14 @@ def _runner_of(use: Use, for_the_aws_cli: bool) -> Iterator[Answer | AskFurther]
         yield UNRESOLVED_USE, use
     if module is None:
         return
-    if sign := hosted_sign_in_files(module) or hosted_sign_in_terragrunt(module):
+    if sign := hosted_sign_in_files(module) or hosted_sign_in_wrapper(module):
         yield HOSTED_RUNNER, sign
     if use.call:
         yield AskFurther(module, for_the_aws_cli)
         return
-    if module.terragrunt and not module.terragrunt.unit.fully_read:
+    if not wrappers.is_fully_read(module):
         yield UNREAD_TERRAGRUNT, f"{name_from(module, use.path)}, or a file that it includes, cannot be read"
-    for file in module.terragrunt.unit.files if module.terragrunt else ():
+    for file in wrappers.files_of(module):
         loaded = data_files_named_in(file.text_of_blocks("terraform"), module) if file.mentions("env_vars") else []
         if "KUBE_" in (text := "\n".join([file.text, *loaded])):
             yield from _other_credentials([Script(name_from(module, file.path), text)])

@@ -2,11 +2,9 @@
 
 import re
 
-from tfrewrite.hcl import nodes
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
-from tfrewrite.terraform.terragrunt.scope import evaluate_text
-from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.model import name_from
 
 _HOSTED_IN_TEXT = re.compile(r'\bcloud\s*\{|\bbackend\s+"?remote\b')
@@ -31,20 +29,10 @@ def hosted_sign_in_files(module: Module) -> str | None:
     return None
 
 
-def hosted_sign_in_terragrunt(module: Module) -> str | None:
-    for template, text, _ in module.unread_templates:
-        if _HOSTED_IN_TEXT.search(text or ""):
-            return f"a template in {name_from(module, template.host.path)} has a `cloud` block or a `remote` backend"
-    if module.terragrunt and (path := _remote_backend_in(module.terragrunt.unit)):
+def hosted_sign_in_wrapper(module: Module) -> str | None:
+    for template in module.unread_files if wrappers.is_wrapped(module) else ():
+        if _HOSTED_IN_TEXT.search(template.text or ""):
+            return f"a template in {name_from(module, template.path)} has a `cloud` block or a `remote` backend"
+    if path := wrappers.file_setting_a_backend(module, ("remote", "cloud")):
         return f"{name_from(module, path)} sets a `remote` backend"
-    return None
-
-
-def _remote_backend_in(unit: Unit) -> str | None:
-    for file in unit.files:
-        as_attribute = file.attribute("remote_state")
-        for state in [*file.blocks("remote_state"), *filter(None, [as_attribute])]:
-            backends = (it for it in state.walk() if isinstance(it, nodes.Attribute) and it.name == "backend")
-            if any(evaluate_text(backend.value, file, unit.place) in ("remote", "cloud") for backend in backends):
-                return file.path
     return None

@@ -13,6 +13,7 @@ from tfrewrite.ci.job import Job
 from tfrewrite.ci.scripts import TOOL, Script, with_unknowns
 from tfrewrite.ci.searched_files import pipeline_jobs, script_jobs
 from tfrewrite.ci.stack_resources import stack_jobs
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import InputError, ancestors
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.workspace import Workspace
@@ -54,7 +55,7 @@ _RUNS = WeakKeyDictionary[Checkout, dict[_Place, list[Run]]]()
 def ask_runs(root: Module, question: Callable[[Run], Iterable[tuple[Key, str]]]) -> dict[Key, str]:
     """Asks each run that may plan or apply a root, and gives the first value for each key."""
     workspace, answers = root.workspace.on_disk, dict[Key, str]()
-    directories = [root.directory, *([root.terragrunt.unit.place.unit_directory] if root.terragrunt else [])]
+    directories = list(dict.fromkeys([root.directory, wrappers.run_directory(root)]))
     for directory in directories:
         checkout = checkout_at(workspace.tree, workspace.tree.top_of(directory))
         if checkout not in _RUNS:

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from tfrewrite.hcl import nodes
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.reasons import UNREADABLE_TEMPLATE, Risk
 from tfrewrite.lint.rule import Rule
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.sections import Expression, Layer, Section
-from tfrewrite.terraform.terragrunt.units import is_a_terraform_file
+from tfrewrite.terraform.sections import Expression, Section
 
 _COMMENT_LINE = re.compile(r"^\s*(?:#|//).*", re.MULTILINE)
 
@@ -32,13 +31,9 @@ def suspicion(rule: Rule, block: Section, place: Expression, risk: Risk) -> Find
 
 
 def findings_in_unread_templates(rule: Rule, module: Module) -> Iterator[Finding]:
-    for template, text, _ in module.unread_templates:
-        if module.terragrunt and is_a_terraform_file(template, module.terragrunt.unit):
-            continue
-        place = Expression(template.contents, template.host, module)
-        block = Section(module, (Layer(template.host, template.contents, nodes.Body(0, 0, ())),), (template.label,))
+    for block, place, text in wrappers.unread_blocks(module):
         finding = suspicion(rule, block, place, UNREADABLE_TEMPLATE.at())
         if text is not None and shows_fault(rule, text):
             yield finding
-        elif text is None and any(word in (template.label + place.text).lower() for word in rule.hints.template_words):
+        elif text is None and any(word in (block.labels[0] + place.text).lower() for word in rule.hints.template_words):
             yield finding._replace(message="this template's name suggests the fault, and its text cannot be found")

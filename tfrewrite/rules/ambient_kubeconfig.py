@@ -10,7 +10,6 @@ from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, finding_on
 from tfrewrite.kubernetes.connections import CA, HOST, SWITCH, Connection, connections_in
 from tfrewrite.kubernetes.reasons import KUBECONFIG_IN_USE, OTHER_CREDENTIALS
 from tfrewrite.lint import Context, Explanation, Finding, Fix, Reason, Rule, Trigger
-from tfrewrite.terraform.sections import changes
 
 UNCONFIGURED_PROVIDER = Reason(
     "unconfigured-provider",
@@ -60,10 +59,9 @@ def _loads_kubeconfig(connection: Connection) -> Finding | None:
         return None
     if not connection.names_its_cluster or not (connection.exec or any(map(connection.has, _CREDENTIALS))):
         return None
-    attribute, container, value = section.settings(CA)[-1]
     edits, entries = kubeconfig.turn_off(connection)
     entries += kubeconfig.lazy_load(connection)
-    edits += changes(value.source, value.source.writer.add(container, entries, after=attribute))
+    edits += section.add(entries, after=CA)
     message = "the provider also loads ~/.kube/config, whose credentials can take the place of these"
     credentials = [] if connection.exec else [name for name in _CREDENTIALS if connection.has(name)]
     risks = kubeconfig.fallback_risks(connection, [HOST, CA, *credentials])
@@ -98,10 +96,12 @@ def _unconfigured(missing: MissingProvider) -> Finding:
     label, user, block = missing
     if label == "kubernetes":
         message = "no kubernetes provider is configured, so this module's aws-auth goes wherever the environment points"
-        remedy = f"Aim kubernetes at this cluster, with the profile or role that the aws provider has:\n{block}"
+        remedy = (
+            f"Configure the kubernetes provider for this cluster, with the aws provider's profile or role:\n{block}"
+        )
     else:
         message = f"no {label} provider is configured, so this goes to whichever cluster the environment names"
-        remedy = f"Aim {label} at the same cluster as kubernetes:\n{block}"
+        remedy = f"Configure the {label} provider for the same cluster as kubernetes:\n{block}"
     return Finding(user, user.whole, message, remedy, Fix.by_hand(UNCONFIGURED_PROVIDER.at()), part=label)
 
 

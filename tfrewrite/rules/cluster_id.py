@@ -3,27 +3,21 @@
 from collections.abc import Iterator
 
 from tfrewrite.aws.arguments import arguments_of
+from tfrewrite.aws.cluster_id_fix import read_the_name
 from tfrewrite.aws.cluster_names import AUTH, CLUSTER, null_cluster_ids
-from tfrewrite.hcl import nodes
-from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.kubernetes.checks import PROVIDERS
 from tfrewrite.kubernetes.connections import connections_in
 from tfrewrite.lint import (
-    Change,
     Context,
     Explanation,
     Expression,
     Finding,
-    Fix,
     Module,
-    Reference,
     Rule,
     Section,
     Trigger,
     common_reasons,
 )
-from tfrewrite.lint.mocks import overridden_in_tests
-from tfrewrite.terraform.uses.model import name_from
 
 _DATA_SOURCES = (Trigger("data", CLUSTER), Trigger("data", AUTH), Trigger("ephemeral", AUTH))
 _MESSAGE = "from version 19 of the module `cluster_id` is not the cluster's name: it is null or empty"
@@ -34,7 +28,9 @@ def check(context: Context) -> Iterator[Finding]:
     if module.addresses("module") or module.callers:
         for block, place, name in _names(module):
             if reads := null_cluster_ids(name):
-                yield Finding(block, place, _MESSAGE, "Use the module's `cluster_name` output.", _fix(reads, module))
+                yield Finding(
+                    block, place, _MESSAGE, "Use the module's `cluster_name` output.", read_the_name(reads, module)
+                )
 
 
 def _names(module: Module) -> Iterator[tuple[Section, Expression, Expression]]:
@@ -47,21 +43,6 @@ def _names(module: Module) -> Iterator[tuple[Section, Expression, Expression]]:
         if connection.exec:
             for name in arguments_of(connection.exec).cluster_names:
                 yield connection.provider.block, connection.exec.section.place("args"), name
-
-
-def _fix(reads: list[Reference], module: Module) -> Fix:
-    edits = []
-    for place in (read.value for read in reads):
-        if place.module is not module:
-            return Fix.by_hand(
-                common_reasons.SET_ELSEWHERE.at(f"{name_from(module, place.source.path)} reads `cluster_id`")
-            )
-        steps = place.node.steps if isinstance(place.node, nodes.Traversal) else ()
-        step = next((step for step in steps if step.key == "cluster_id"), None)
-        if step is None:
-            return Fix.by_hand(common_reasons.UNFOLLOWABLE.at("the output is chosen by an index or a function"))
-        edits.append(Change(place.source, Edit(step.end - len("cluster_id"), step.end, "cluster_name")))
-    return Fix(edits, overridden_in_tests(module, [read.address for read in reads]))
 
 
 _EXAMPLE = """\

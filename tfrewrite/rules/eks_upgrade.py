@@ -2,11 +2,10 @@
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module.calls import SOURCE_PARTS
-from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, has_an_old_call, upgrade_findings
+from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, directories_with_old_calls, has_an_old_call, upgrade_findings
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
-from tfrewrite.terraform.workspace import Workspace
-from tfrewrite.upgrade.unit import directories_with, unit_of
+from tfrewrite.upgrade.unit import unit_of
 
 _WHAT_FOLLOWS = (
     "This rests on an empty plan on version 20. Next, run `terraform init -upgrade`, `terraform plan -out=plan`, "
@@ -17,11 +16,6 @@ _WHAT_FOLLOWS = (
 def check(context: Context) -> list[Finding]:
     unit = unit_of(AWS_UPGRADE, context.module)
     return upgrade_findings(context.module, unit) if unit and unit.any_view(has_an_old_call) else []
-
-
-def _modules_together(workspace: Workspace, directory: str) -> set[str]:
-    views = [*workspace.views(directory), *workspace.template_views(directory)]
-    return directories_with(AWS_UPGRADE, workspace, directory) if any(map(has_an_old_call, views)) else set()
 
 
 RULE = Rule(
@@ -94,7 +88,7 @@ module "eks" {
     ),
     on_by_default=False,
     order=15,
-    modules_together=_modules_together,
+    modules_together=directories_with_old_calls,
     hints=Hints(
         seems_to_apply=lambda module: any(it.needs_upgrade and not it.is_before("20") for it in all_calls(module))
     ),

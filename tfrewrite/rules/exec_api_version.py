@@ -1,16 +1,12 @@
 """An exec api_version that the provider refuses becomes v1beta1."""
 
-from collections.abc import Iterator
-
 from tfrewrite.aws.arguments import NEEDS_THE_CLI, assumption_of
-from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.checks import PROVIDERS, each_exec, finding_on
 from tfrewrite.kubernetes.connections import Connection, Exec, Provider
+from tfrewrite.kubernetes.exec_versions import api_versions, may_hide
 from tfrewrite.kubernetes.reasons import OTHER_COMMAND
 from tfrewrite.kubernetes.tokens import API_GROUP, BETA
-from tfrewrite.lint import Explanation, Expression, Finding, Fix, Hints, Rule, Value, common_reasons, evaluate, follow
-from tfrewrite.terraform.values.dependencies import text_computed_from
-from tfrewrite.terraform.values.following import non_blank
+from tfrewrite.lint import Explanation, Expression, Finding, Fix, Hints, Rule, Value, common_reasons, follow
 
 _ALPHA = "v1alpha1"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
@@ -22,7 +18,7 @@ def inspect(connection: Connection) -> Finding | None:
     value = existing.section.value("api_version") if existing else None
     if existing is None or value is None:
         return None
-    place, versions = existing.section.place("api_version"), dict(_versions(value))
+    place, versions = existing.section.place("api_version"), dict(api_versions(value))
     refused = {leaf: version for leaf, version in versions.items() if _is_refused(version, connection.provider)}
     if refused:
         is_alpha = next(iter(refused.values())) == _ALPHA
@@ -30,9 +26,7 @@ def inspect(connection: Connection) -> Finding | None:
         message = f"{cause}, so exec fails with `invalid apiVersion`"
         finding = finding_on(connection, place, message, _REMEDY, _fix(connection, existing, value, refused))
         return finding._replace(assumes=assumption_of(existing))
-    if any(
-        leaf.is_cut_off or (not leaf.is_literal and _ALPHA in text_computed_from(leaf.expression)) for leaf in versions
-    ):
+    if any(may_hide(each, _ALPHA) for each in versions):
         message = "api_version may be one that the provider refuses"
         return finding_on(connection, place, message, _REMEDY, Fix.by_hand(common_reasons.UNFOLLOWABLE.at()))
     return None
@@ -45,26 +39,13 @@ def _is_refused(version: str, provider: Provider) -> bool:
 def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Value, str]) -> Fix:
     if any(leaf.expression.module is not connection.module for leaf in refused):
         return Fix.by_hand(common_reasons.SET_ELSEWHERE.at("api_version is a variable"))
-    if len(non_blank(follow(value))) > 1:
+    if sum(not each.is_blank for each in follow(value)) > 1:
         return Fix.by_hand(common_reasons.LIVE_BRANCH.at())
     (leaf, version), provider = next(iter(refused.items())), connection.provider
     edits = leaf.expression.replace(f'"{str(leaf.literal).removesuffix(version)}{BETA}"')
     if existing.program in _ANSWER_AS_ASKED or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
         return Fix.safe(edits)
     return Fix.unsafe(edits, OTHER_COMMAND.at("its reply may still say v1alpha1"))
-
-
-def _versions(value: Expression) -> Iterator[tuple[Value, str]]:
-    for leaf in evaluate(value, all_branches=True):
-        match leaf.expression.node:
-            case nodes.Template(items=[group, nodes.Interpolation(items=[rest])]) if (
-                leaf.expression.at(group).text == API_GROUP
-            ):
-                yield from (
-                    (inner, str(inner.literal)) for inner in evaluate(leaf.expression.at(rest), all_branches=True)
-                )
-            case _:
-                yield leaf, str(leaf.literal).partition(API_GROUP)[2]
 
 
 RULE = Rule(

@@ -8,7 +8,6 @@ from tfrewrite.kubernetes.checks import PROVIDERS, UNAUTHORIZED, each_exec, find
 from tfrewrite.kubernetes.connections import Connection, Exec
 from tfrewrite.kubernetes.tokens import token_of
 from tfrewrite.lint import Explanation, Finding, Fix, Reason, Risk, Rule, common_reasons
-from tfrewrite.lint.fix import level_of
 
 DELIBERATE_IDENTITY = Reason(
     "deliberate-identity",
@@ -53,7 +52,7 @@ def _difference(existing: Exec, identity: Identity) -> str | None:
 
 def _fix(existing: Exec, identity: Identity) -> Fix:
     risks = [DELIBERATE_IDENTITY.at(), *identity.risks]
-    if level_of(risks) == "none":
+    if Fix.by_hand(*risks).level == "none":
         return Fix.by_hand(*risks)
     added = identity_flags.add_identity(existing, identity)
     return Fix.by_hand(*risks, added) if isinstance(added, Risk) else Fix(added, risks)

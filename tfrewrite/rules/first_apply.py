@@ -3,12 +3,11 @@
 from tfrewrite.aws.created_clusters import creator_behind, creator_in
 from tfrewrite.aws.written_kubeconfigs import writer_of
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
-from tfrewrite.kubernetes.connections import HOST, Connection, Provider
+from tfrewrite.kubernetes.connections import HOST, Connection
+from tfrewrite.kubernetes.first_plan import configures_eagerly, manifests_of
 from tfrewrite.kubernetes.kubeconfig import LAZY, PATHS
 from tfrewrite.kubernetes.reasons import UNREADABLE_MODULE
-from tfrewrite.lint import Change, Entry, Explanation, Finding, Fix, Reason, Risk, Rule, common_reasons, needs_provider
-from tfrewrite.terraform.provider_users import ProviderUser, users_of
-from tfrewrite.terraform.sections import changes
+from tfrewrite.lint import Explanation, Finding, Fix, Reason, Risk, Rule, common_reasons, needs_provider
 
 CLUSTER_AT_PLAN = Reason(
     "cluster-at-plan",
@@ -26,10 +25,10 @@ EARLY_KUBECONFIG = Reason(
 
 def inspect(connection: Connection) -> Finding | None:
     provider, host = connection.provider, connection.section.value(HOST)
-    manifests = _manifests_of(provider)
+    manifests = manifests_of(provider)
     if host is None:
         return _on_kubeconfig(connection)
-    if not (manifests or _configures_eagerly(connection)):
+    if not (manifests or configures_eagerly(connection)):
         return None
     if (creator := creator_behind(host)) is None:
         return None
@@ -41,7 +40,8 @@ def inspect(connection: Connection) -> Finding | None:
         remedy, fix = split, Fix.by_hand(CLUSTER_AT_PLAN.at())
     else:
         fix = Fix(
-            _load_lazily(connection), needs_provider(provider.module, provider.kind.source, provider.kind.lazy_since)
+            connection.section.set(LAZY, "true"),
+            needs_provider(provider.module, provider.kind.source, provider.kind.lazy_since),
         )
         remedy = f"Add `{LAZY} = true`." if fix.level != "none" else split
     finding = finding_on(connection, connection.section.place(HOST), message, remedy, fix)
@@ -59,28 +59,6 @@ def _on_kubeconfig(connection: Connection) -> Finding | None:
     message = f"{owner} creates the cluster, so on a first run this kubeconfig names another one, or none"
     remedy = f"Replace `{name}` with the host and the CA of {owner}, and an exec block."
     return finding_on(connection, connection.section.place(name), message, remedy, Fix.by_hand(EARLY_KUBECONFIG.at()))
-
-
-def _manifests_of(provider: Provider) -> list[ProviderUser]:
-    if not provider.kind.name.startswith("kubernetes"):
-        return []
-    return [user for user in users_of(provider.module, "kubernetes_manifest") if user.provider == provider.name]
-
-
-def _configures_eagerly(connection: Connection) -> bool:
-    provider = connection.provider
-    if provider.kind.eager_since is None or connection.has(LAZY):
-        return False
-    return not provider.is_one_of((f"< {provider.kind.eager_since}",))
-
-
-def _load_lazily(connection: Connection) -> list[Change]:
-    section = connection.section
-    if null := section.value(LAZY):
-        return null.replace("true")
-    _, container, host = section.settings(HOST)[-1]
-    last = container.attributes()[-1]
-    return changes(host.source, host.source.writer.add(container, [Entry(LAZY, "true")], after=last))
 
 
 _CLUSTER = """\

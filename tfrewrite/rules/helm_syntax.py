@@ -2,13 +2,18 @@
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, has_new_syntax, helm_blocks
-from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm, stands_alone
-from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax, has_old_syntax_anywhere, needs_upgrade
+from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm
+from tfrewrite.kubernetes.helm.unit import (
+    HELM_UPGRADE,
+    directories_broken_on_3,
+    has_old_syntax,
+    has_old_syntax_anywhere,
+    is_held_below_3,
+    needs_upgrade,
+)
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
 from tfrewrite.lint import Context, Explanation, Finding, Fix, Rule, Trigger
-from tfrewrite.terraform.providers import released_versions_by_use
-from tfrewrite.terraform.workspace import Workspace
-from tfrewrite.upgrade.unit import directories_with, unit_of
+from tfrewrite.upgrade.unit import unit_of
 
 
 def check(context: Context) -> list[Finding]:
@@ -18,7 +23,7 @@ def check(context: Context) -> list[Finding]:
 def _new_syntax_on_2(context: Context) -> list[Finding]:
     module = context.module
     blocks = list(filter(has_new_syntax, helm_blocks(module))) if may_have_new_syntax(module) else []
-    if not blocks or not any(versions.within("< 3") for versions in released_versions_by_use(module, HELM)):
+    if not blocks or not is_held_below_3(module):
         return []
     if "helm-upgrade" in context.selected and (unit := unit_of(HELM_UPGRADE, module)) and needs_upgrade(unit):
         return []
@@ -39,12 +44,6 @@ def _old_syntax_on_3(context: Context) -> list[Finding]:
         return []
     findings = [finding for finding in upgrade_findings(module, unit) if finding.block.address != "terraform"]
     return [finding.with_risks(reasons.MIXED_VERSIONS.at()) for finding in findings]
-
-
-def modules_together(workspace: Workspace, directory: str) -> set[str]:
-    if stands_alone(workspace, directory) or not may_be_broken_on_3(workspace, directory):
-        return set()
-    return directories_with(HELM_UPGRADE, workspace, directory, with_tests=False)
 
 
 RULE = Rule(
@@ -106,5 +105,5 @@ resource "helm_release" "quay" {
         assumes=WHAT_FOLLOWS,
     ),
     order=15,
-    modules_together=modules_together,
+    modules_together=directories_broken_on_3,
 )

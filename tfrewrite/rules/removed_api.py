@@ -4,12 +4,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
+from functools import partial
 
-from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.kubernetes.manifests.caveats import may_apply
 from tfrewrite.kubernetes.manifests.data import UNKNOWN, Unreadable
 from tfrewrite.kubernetes.manifests.hcl_reader import HclReader
-from tfrewrite.kubernetes.manifests.objects import Manifest, manifests_in
+from tfrewrite.kubernetes.manifests.objects import Manifest, has_in_spec, manifests_in
 from tfrewrite.kubernetes.removed_apis import (
     BODY_OF,
     RESOURCE_TYPES,
@@ -20,7 +20,6 @@ from tfrewrite.kubernetes.removed_apis import (
     removals_shown,
 )
 from tfrewrite.lint import (
-    Change,
     Context,
     Explanation,
     Expression,
@@ -35,7 +34,6 @@ from tfrewrite.lint import (
     Trigger,
     common_reasons,
 )
-from tfrewrite.terraform.nesting import nested
 
 REPLACES_OBJECT = Reason(
     "replaces-object",
@@ -84,7 +82,7 @@ def _blocks(module: Module) -> Iterator[tuple[str, Section]]:
 def _of_type(block: Section, block_type: str, target: Release | None) -> Iterator[Finding]:
     name, row = block.labels[0], RESOURCE_TYPES[block.labels[0]]
     removal = removal_of(row.version, row.kind, target)
-    has_block = any(nested(spec, key) for key in row.only_with for spec in nested(block, "spec").sections)
+    has_block = any(map(partial(has_in_spec, block), row.only_with))
     if removal is None or (row.only_with and not has_block):
         return
     remedy = f"Use {row.successor}" if row.successor else _NO_SUCCESSOR
@@ -138,9 +136,7 @@ def _change_of(removal: Removal, work: list[str], origin: Expression | None, ris
     if risks or origin is None:
         fix = Fix.by_hand(*risks or [common_reasons.UNFOLLOWABLE.at()])
     else:
-        fix = Fix.unsafe(
-            [Change(origin.source, Edit(origin.node.start, origin.node.end, successor))], REPLACES_OBJECT.at()
-        )
+        fix = Fix.unsafe(origin.replace(successor), REPLACES_OBJECT.at())
     return (
         f"{_describe_removal(removal)}, and changing to it replaces the object",
         f"Change apiVersion to {successor}.",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from tfrewrite.aws.cluster_names import AUTH
-from tfrewrite.aws.ephemeral_token import TokenRead, direct_read, make_ephemeral, saved_read
+from tfrewrite.aws.ephemeral_token import TokenRead, direct_read, is_mocked, make_ephemeral, saved_read
 from tfrewrite.aws.identity import identity_of_data_source
 from tfrewrite.aws.reasons import NOT_A_NAME
 from tfrewrite.aws.runners import hosted_runner
@@ -26,7 +26,6 @@ from tfrewrite.lint import (
     needs_core,
     needs_provider,
 )
-from tfrewrite.terraform.mentions import texts_of_tests
 
 MOCKED_TOKEN = Reason(
     "mocked-token",
@@ -35,7 +34,6 @@ MOCKED_TOKEN = Reason(
     "Run the tests after the change, and give them a real aws provider where they fail.",
 )
 
-_MOCKS = re.compile(rf'\bmock_provider\s+"?aws\b|\btarget\s*=.*\bdata\.{AUTH}\.')
 _SHOWS = re.compile(rf"\btoken\"?\s*[=:][^\n]*\bdata\.{AUTH}\.")
 _MESSAGE = "a saved plan keeps this token, which expires after 15 minutes"
 _REMEDY = "Read it from an ephemeral resource. That cures a saved plan, but not an apply of over 15 minutes."
@@ -66,7 +64,7 @@ def _finding(connection: Connection, changes: list[Change] | Risk) -> Finding:
 
 def _risks(module: Module) -> list[Risk]:
     risks = [*needs_provider(module, "hashicorp/aws", "5.84"), *needs_core(module, terraform="1.10", tofu="1.11")]
-    if any(map(_MOCKS.search, texts_of_tests(module))):
+    if is_mocked(module):
         risks.append(MOCKED_TOKEN.at())
     return risks
 

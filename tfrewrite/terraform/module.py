@@ -157,10 +157,6 @@ class Module:
         )
         return [*generated, *rendered]
 
-    def may_have_unread(self, word: str) -> bool:
-        """Whether a file that is generated into it, and that was not read, may hold this word."""
-        return self.terragrunt is not None and self.terragrunt.may_hold(word)
-
     @property
     def unread_templates(self) -> list[UnreadTemplate]:
         return self.terragrunt.unread if self.terragrunt else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tfrewrite.terraform.references import Reference, reached_from, references_in
 from tfrewrite.terraform.sections import Expression, Section
-from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.dependencies import computed_from, references_leading_to
 
 _READ = ("data", "ephemeral")
 
@@ -47,3 +47,17 @@ def is_deferred(block: Section | None) -> bool:
 
 def _waits_as_a_whole(call: Section | None) -> bool:
     return call is not None and (call.value("depends_on") is not None or _waits_as_a_whole(call.module.call))
+
+
+def may_be_unknown_at_plan(value: Expression) -> bool:
+    for reference in references_leading_to(value):
+        kind, name, module = reference.address.kind, reference.address.name, reference.value.module
+        if kind in ("resource", "data", "ephemeral") and reference.declaration:
+            return True
+        if kind == "module" and not (reference.keys and module.output_of(name, str(reference.path[0]))):
+            return True
+    return False
+
+
+def is_read_late(reference: Reference) -> bool:
+    return reference.address.kind == "data" and is_deferred(reference.declaration)

@@ -171,6 +171,13 @@ class Section:
             source, source.writer.add(container, [Entry(name, code)], attributes[-1] if attributes else None)
         )
 
+    def add(self, entries: Sequence[Entry], after: str | None = None) -> list[Change]:
+        """Attributes or nested blocks, after the attribute of that name or else at the end."""
+        for attribute, container, value in self.settings(after)[-1:] if after else ():
+            return changes(value.source, value.source.writer.add(container, entries, attribute))
+        source, _, container = self.layers[0]
+        return changes(source, source.writer.add(container, entries))
+
     def rename(self, name: str, new_name: str) -> list[Change]:
         """Of an attribute, in the overrides too."""
         return [change for it in self.settings(name) for change in it.value.at(it.attribute.key).replace(new_name)]

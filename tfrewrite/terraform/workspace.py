@@ -34,9 +34,13 @@ _templates = lru_cache(maxsize=64)(templates_in)
 
 class Workspace:
     def __init__(
-        self, tree: Tree, terragrunt: Terragrunt, evidence: "Workspace | None" = None, directories: Collection[str] = ()
+        self,
+        tree: Tree,
+        terragrunt: Terragrunt | None = None,
+        evidence: "Workspace | None" = None,
+        directories: Collection[str] = (),
     ) -> None:
-        self.tree, self.terragrunt = tree, terragrunt
+        self.tree, self.terragrunt = tree, terragrunt or Terragrunt(tree)
         self.texts: dict[str, str] = {}
         """What each file held, by real path. Only a draft keeps these."""
         self._sources: dict[tuple[str, str], Source] = {}

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry, render_lines
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
 from tfrewrite.terraform.providers import label_for
@@ -123,7 +124,7 @@ def _has_a_usual_name(source: Source) -> bool:
 
 def _can_get_a_constraint(view: Module, provider: str) -> bool:
     """A module may have only one `required_providers` block, so one that may be generated rules out another."""
-    if any(constraints_of(view, provider)) or view.may_have_unread("required_providers"):
+    if any(constraints_of(view, provider)) or wrappers.may_add(view, "required_providers"):
         return False
     return all(is_own(holder.whole) for holder in required_providers(view))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, reduce
 from operator import and_, or_
 
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.core_versions import cores_by_use
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import released_versions_by_use
@@ -150,7 +151,7 @@ def _members(
 def _joined_to(upgrade: ProviderUpgrade, view: Module) -> Iterator[str]:
     """A child that the upgrade does not concern does not join its callers to each other."""
     yield view.directory
-    if view.terragrunt and view.remote_source and (file := view.terragrunt.unit.source_file):
+    if view.remote_source and (file := wrappers.source_file(view)):
         yield os.path.dirname(file.path)
     yield from (os.path.dirname(source.path) for source in view.sources if source.mentions(upgrade.name))
     yield from (os.path.dirname(template.path) for template in old_templates(upgrade, view))

@@ -18,10 +18,11 @@ from tfrewrite.terraform.core_versions import required_versions
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.uses.model import is_outermost
+from tfrewrite.terraform.workspace import Workspace
 from tfrewrite.upgrade.constraints import constraints_of, versions_in
 from tfrewrite.upgrade.definition import ProviderUpgrade
 from tfrewrite.upgrade.module_plan import ModulePlan
-from tfrewrite.upgrade.unit import UpgradeUnit
+from tfrewrite.upgrade.unit import UpgradeUnit, directories_with
 
 _OLD_CALL = re.compile(r'terraform-aws-modules/eks/aws(?!//modules/aws-auth)[^}]*?version\s*=\s*"[~>= ]*20\.')
 
@@ -94,3 +95,8 @@ def _old_terraform(module: Module) -> Iterator[Risk]:
         yield OLD_VERSION.at(f"version 21 needs Terraform {table.TERRAFORM_FLOOR}, which `required_version` excludes")
     if is_outermost(module):
         yield from pinned_below(module, table.TERRAFORM_FLOOR)
+
+
+def directories_with_old_calls(workspace: Workspace, directory: str) -> set[str]:
+    views = [*workspace.views(directory), *workspace.template_views(directory)]
+    return directories_with(AWS_UPGRADE, workspace, directory) if any(map(has_an_old_call, views)) else set()

@@ -11,11 +11,11 @@ from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.version_21 import NEW, OLD
 from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.state.deployed import Deployed, deployed_by_units
-from tfrewrite.terraform.terragrunt.units import Unit
 
 _NEVER_MATTER = ("tags", "vpc_id", "subnet_ids", "control_plane_subnet_ids")
 """Inputs that other files may set: no step reads or writes them."""
@@ -48,7 +48,7 @@ class TerragruntCall(Call):
         return self.arguments.attribute(name).place
 
     def deployed(self) -> Deployed:
-        return deployed_by_units(self.module.workspace, self._units)
+        return deployed_by_units(self.module.workspace, self._file)
 
     def is_read_beside(self, name: str) -> bool:
         """Whether a file that the unit adds to the module has a use for an input."""
@@ -62,8 +62,9 @@ class TerragruntCall(Call):
             outcome.risk(UNFOLLOWABLE, "", "this file has no `inputs` whose keys are spelt out", own.place)
         for name in (it for it in self.names if it not in new and it in old and self.is_read_beside(it)):
             outcome.risk(reasons.NO_EQUIVALENT, "", f"another file of the unit reads `{name}`", self.place(name))
-        files = {file.path: file for unit in self._units for file in unit.files if file.path != self._file.path}
-        for inputs in (own.place, *filter(None, map(self._inputs_of, files.values()))):
+        together = wrappers.run_with_file(self.module.workspace, self._file)
+        files = [file for file in together.files if file.path != self._file.path]
+        for inputs in (own.place, *filter(None, map(self._inputs_of, files))):
             possible = Possible.of(inputs)
             for name in (it for it in possible.keys if it in new - old):
                 outcome.risk(reasons.NEW_EFFECT, "", f"the input `{name}` starts to count", inputs)
@@ -73,17 +74,11 @@ class TerragruntCall(Call):
                 outcome.risk(reasons.UNREAD_INPUT, "", "the keys of these `inputs` cannot be read", inputs)
             for name in (it for it in possible.keys if it in old and it not in _NEVER_MATTER):
                 outcome.risk(SET_ELSEWHERE, "", f"`{name}` is set in another file than the source", inputs)
-        if not all(unit.fully_read for unit in self._units):
+        if not together.is_fully_read:
             outcome.risk(reasons.UNREAD_INPUT, "", "a unit includes a file that cannot be read", self.block.whole)
 
-    @property
-    def _units(self) -> list[Unit]:
-        return self.module.workspace.terragrunt.using(self._file)
-
     def _inputs_of(self, file: Source) -> Expression | None:
-        view, inputs = self.module, file.attribute("inputs")
-        scope = Module(view.workspace, view.directory, [file], terragrunt=view.terragrunt)
-        return Expression(inputs.value, file, scope) if inputs else None
+        return wrappers.inputs_in(file, self.module)
 
 
 def all_calls(view: Module) -> list[Call]:
@@ -93,11 +88,11 @@ def all_calls(view: Module) -> list[Call]:
 
 def _unit_call(view: Module) -> TerragruntCall | None:
     """Its files are read from the draft, since a unit is known only as it was on disk."""
-    unit = view.terragrunt.unit if view.terragrunt else None
+    on_disk = wrappers.source_file(view)
     origin = origin_of(view.remote_source or "")
-    if unit is None or unit.source_file is None or origin is None:
+    if on_disk is None or origin is None:
         return None
-    file = view.workspace.source(unit.source_file.path, unit.source_file.name)
+    file = view.workspace.source(on_disk.path, on_disk.name)
     block = Section.of(Expression(file.blocks("terraform")[0], file, view))
     written = RELEASE_IN_SOURCE.search(block.whole.text)
     return TerragruntCall(block, origin._replace(release=written[1]) if written else origin)

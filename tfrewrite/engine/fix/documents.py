@@ -9,9 +9,9 @@ from tfrewrite.hcl.edit.alignment import realign
 from tfrewrite.hcl.edit.edits import Edit, Shift
 from tfrewrite.hcl.errors import HclSyntaxError
 from tfrewrite.hcl.lexer import tokenize
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import CACHED_FILE_BYTES, InputError
 from tfrewrite.terraform.source import Source
-from tfrewrite.terraform.terragrunt.templates import templates_in
 
 
 class Rewritten(NamedTuple):
@@ -63,7 +63,7 @@ def _source_at(sources: list[Source], offset: int) -> Source:
 
 def sources_of(text: str, has_templates: bool) -> list[Source]:
     file = Source.of_file("", "", text)
-    return [file, *filter(None, (template.source for template in templates_in(file)))] if has_templates else [file]
+    return [file, *wrappers.generated_sources(file)] if has_templates else [file]
 
 
 _rewrite_small = lru_cache(maxsize=256)(_rewrite)

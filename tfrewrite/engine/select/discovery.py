@@ -18,10 +18,10 @@ from tfrewrite.engine.select.links import Links
 from tfrewrite.engine.select.scope import Scope
 from tfrewrite.engine.select.triggers import is_triggered
 from tfrewrite.lint.rule import Rule, Rules, Trigger
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import CONFIGURATION, InputError
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.prefilter import IGNORE_COMMENT, BlockKind, Declared, declared_in
-from tfrewrite.terraform.terragrunt.units import Terragrunt
 from tfrewrite.terraform.tree import Tree, is_within
 from tfrewrite.terraform.uses.computed_sources import index_calls, index_calls_in_templates
 from tfrewrite.terraform.uses.other_programs import index_calls_of_other_programs
@@ -61,7 +61,7 @@ class Discovery:
         if wanted or scope.has_states:
             self._read_the_rest(wanted or scope.asked, boundary)
             self._links = Links(tree, rules.values())
-            self.workspace = Workspace(tree, Terragrunt(tree))
+            self.workspace = Workspace(tree)
             for directory, sources in self._module_sources.items():
                 index_calls(self.workspace, directory, sources)
             index_calls_in_templates(self.workspace)
@@ -128,7 +128,7 @@ class Discovery:
 
     def _untriggered(self, group: tuple[str, ...]) -> frozenset[str]:
         # Terragrunt adds files from other folders.
-        if len(group) != 1 or group[0] not in self._wanted or self.workspace.terragrunt.running(group[0]):
+        if len(group) != 1 or group[0] not in self._wanted or wrappers.is_run_by_a_wrapper(self.workspace, group[0]):
             return frozenset()
         kinds = self._wanted[group[0]]
         return frozenset(name for name, rule in self._rules.items() if not is_triggered(rule.triggers, kinds))

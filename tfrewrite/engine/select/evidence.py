@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from tfrewrite.ci.checkout import may_start_terraform
 from tfrewrite.engine.select.exclusion import Exclusion
 from tfrewrite.engine.select.git_repository import GitRepository, read_lines
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import CONFIGURATION, LOCK_FILE, VARIABLES
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
@@ -59,11 +60,9 @@ def git_ignored_evidence(workspace: Workspace, exclusion: Exclusion, directories
 
 def _related_to(workspace: Workspace, directories: tuple[str, ...]) -> set[str]:
     """With the modules that their templates go into, what all these call, and their callers."""
-    tree, terragrunt, found = workspace.tree, workspace.terragrunt, list(directories)
+    tree, found = workspace.tree, list(directories)
     for directory in directories:
-        hosts = filter(None, map(terragrunt.file, tree.other_hcl_in(directory)))
-        units = [*terragrunt.running(directory), *(unit for host in hosts for unit in terragrunt.using(host))]
-        found += {each for unit in units for each in (unit.directory, unit.module_directory) if each}
+        found += wrappers.run_with_directory(workspace, directory).directories
     children, seen = {each for directory in found for each in tree.below(directory)}, set(found)
     for directory in found:
         callers = set(tree.callers.get(directory, ())) - seen

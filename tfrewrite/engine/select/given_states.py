@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from tfrewrite.engine.options import UsageError
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.state.files import StateError
 from tfrewrite.terraform.state.roots import require_fit, root_in
@@ -37,7 +38,7 @@ def read_states(given: Sequence[str], workspace: Workspace, asked: Iterable[str]
 
 def _only_root(workspace: Workspace, asked: Iterable[str], base: str) -> str:
     asked = set(asked)
-    roots = {unit.directory for unit in workspace.terragrunt.units if unit.directory in asked}
+    roots = wrappers.wrapped_directories(workspace).intersection(asked)
     for directory in asked:
         if any(use.kind is UseKind.ROOT for view in workspace.views(directory) for use in known_uses(view)):
             roots.add(directory)

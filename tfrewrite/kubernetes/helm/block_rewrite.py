@@ -10,7 +10,6 @@ from tfrewrite.hcl.edit.one_line import as_operand
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.chart_version import names_one_chart, risks_of_version
 from tfrewrite.kubernetes.helm.plan_risks import risks_of_planning
-from tfrewrite.kubernetes.helm.plan_time import may_be_unknown_at_plan
 from tfrewrite.kubernetes.helm.release_settings import ignore_changes_of, ignores, may_be_on
 from tfrewrite.kubernetes.helm.schema import IGNORED_BLOCK, KEYS, RELEASE, conversions_for
 from tfrewrite.kubernetes.helm.set_risks import risks_of_entries
@@ -18,6 +17,7 @@ from tfrewrite.kubernetes.helm.subchart_nulls import risks_of_nulls
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.plan_time import may_be_unknown_at_plan
 from tfrewrite.terraform.references import readers
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.chart_version import names_one_chart
 from tfrewrite.kubernetes.helm.local_charts import files_at
-from tfrewrite.kubernetes.helm.plan_time import is_read_late
 from tfrewrite.kubernetes.helm.release_settings import ignores, may_be_absent, may_be_on
 from tfrewrite.kubernetes.helm.schema import RELEASE, block_type, helm_blocks
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.plan_time import is_read_late
 from tfrewrite.terraform.references import Reference, addresses_in
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.values.dependencies import references_leading_to

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.helm.schema import NEW_ARGUMENT, OLD_BLOCK, OLD_INDEX
+from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import LOCK_FILE, is_other_hcl
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.tree import Tree
@@ -37,14 +38,14 @@ def may_have_new_syntax(module: Module) -> bool:
 
 def may_involve_helm(module: Module) -> bool:
     tree = module.workspace.tree
-    is_joined = module.directory in tree.calls or module.directory in tree.callers or module.terragrunt is not None
+    is_joined = module.directory in tree.calls or module.directory in tree.callers or wrappers.is_wrapped(module)
     return is_joined or any(source.mentions("helm") for source in module.sources)
 
 
 def stands_alone(workspace: Workspace, directory: str) -> bool:
     """Whether no call, link or Terragrunt file ties it to another directory. No file is read to tell."""
     listing = workspace.tree.listing(directory)
-    if listing.links or any(map(is_other_hcl, listing.sources)) or workspace.terragrunt.running(directory):
+    if listing.links or any(map(is_other_hcl, listing.sources)) or wrappers.is_run_by_a_wrapper(workspace, directory):
         return False
     return _related(workspace.tree, directory) == [directory]
 
@@ -59,14 +60,9 @@ def _related(tree: Tree, directory: str) -> list[str]:
 
 
 def _files(workspace: Workspace, directory: str) -> Iterator[str]:
-    terragrunt, listing = workspace.terragrunt, workspace.tree.listing(directory)
-    units = list(terragrunt.running(directory))
-    for path in listing.real_paths(directory, listing.named(".hcl")):
-        if not path.endswith(LOCK_FILE) and (host := terragrunt.file(path)) and host.mentions("helm"):
-            units += terragrunt.using(host)
-    yield from (file.path for unit in units for file in unit.files)
-    folders = {directory, *(each for unit in units for each in (unit.directory, unit.module_directory) if each)}
-    for folder in folders:
+    together = wrappers.run_with_directory(workspace, directory, "helm")
+    yield from (file.path for file in together.files)
+    for folder in {directory, *together.directories}:
         listing = workspace.tree.listing(folder)
         yield from listing.real_paths(folder, [*listing.sources, *listing.named(LOCK_FILE)])
 

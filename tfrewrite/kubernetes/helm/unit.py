@@ -6,13 +6,23 @@ from operator import or_
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.release_reads import edits_to_ignore_changes, release_reads
-from tfrewrite.kubernetes.helm.schema import HELM, OLD_BLOCK, OLD_INDEX, RELEASE, has_new_syntax, helm_blocks, old_parts
+from tfrewrite.kubernetes.helm.schema import (
+    HELM,
+    OLD_BLOCK,
+    OLD_INDEX,
+    RELEASE,
+    has_new_syntax,
+    helm_blocks,
+    old_parts,
+)
+from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, stands_alone
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.versions import Versions
+from tfrewrite.terraform.workspace import Workspace
 from tfrewrite.upgrade.blockers import old_templates
 from tfrewrite.upgrade.definition import ProviderUpgrade
-from tfrewrite.upgrade.unit import UpgradeUnit
+from tfrewrite.upgrade.unit import UpgradeUnit, directories_with
 
 _NAMES_HELM = re.compile(r'provider\s+"?helm|helm_(?:release|template)')
 
@@ -32,6 +42,11 @@ def is_written_for_3(module: Module) -> bool:
 
 def helm_versions(module: Module) -> Versions:
     return reduce(or_, released_versions_by_use(module, HELM))
+
+
+def is_held_below_3(module: Module) -> bool:
+    """In some use."""
+    return any(versions.within("< 3") for versions in released_versions_by_use(module, HELM))
 
 
 def has_old_syntax_anywhere(unit: UpgradeUnit) -> bool:
@@ -61,3 +76,9 @@ HELM_UPGRADE = ProviderUpgrade(
     unsuited_module=reasons.MODULE_NEEDS_2,
     public_modules={"terraform-aws-modules/": ""},
 )
+
+
+def directories_broken_on_3(workspace: Workspace, directory: str) -> set[str]:
+    if stands_alone(workspace, directory) or not may_be_broken_on_3(workspace, directory):
+        return set()
+    return directories_with(HELM_UPGRADE, workspace, directory, with_tests=False)

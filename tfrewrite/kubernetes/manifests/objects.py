@@ -18,7 +18,8 @@ from tfrewrite.kubernetes.manifests.search import is_bare_version, search
 from tfrewrite.kubernetes.manifests.text import ManifestText
 from tfrewrite.kubernetes.removed_apis import VERSIONS, has_only_current_versions
 from tfrewrite.lint.reasons import LIVE_BRANCH, UNFOLLOWABLE, Risk
-from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.nesting import nested
+from tfrewrite.terraform.sections import Expression, Section
 
 ObjectKey = tuple[int, ...]
 """Tells an object from the others in its resource. No fix changes it."""
@@ -98,3 +99,8 @@ def _kind_risks(kinds: list[ManifestValue]) -> tuple[Risk, ...]:
     if not all(isinstance(kind, KnownString) for kind in kinds):
         return (UNFOLLOWABLE.at("the kind is not fixed"),)
     return _branch_risks(kinds)
+
+
+def has_in_spec(resource: Section, name: str) -> bool:
+    """For a resource type that has the object's fields as nested blocks."""
+    return any(nested(spec, name) for spec in nested(resource, "spec").sections)

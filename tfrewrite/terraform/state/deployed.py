@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.state.environments import environments_of
 from tfrewrite.terraform.state.moves import Steps, steps_of
 from tfrewrite.terraform.state.roots import moves_in
 from tfrewrite.terraform.state.states import Instance, State
-from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.model import AskFurther, Use, UseKind, ask_uses, name_from
 from tfrewrite.terraform.workspace import Workspace
 
@@ -44,10 +44,11 @@ def deployed(module: Module, block: Address) -> Deployed:
     return Deployed([it for it in answers if isinstance(it, Instance)], missing)
 
 
-def deployed_by_units(workspace: Workspace, units: list[Unit]) -> Deployed:
-    """All that these Terragrunt units run."""
+def deployed_by_units(workspace: Workspace, file: Source) -> Deployed:
+    """All that is run by the Terragrunt units which have this file."""
     if not workspace.tree.states:
         return Deployed([], ["no state was given"])
+    units = workspace.terragrunt.using(file)
     answers = [it for unit in units for it in _instances_in_root(workspace.run_by(unit, False)[0], ())]
     return Deployed([it for it in answers if isinstance(it, Instance)], [it for it in answers if isinstance(it, str)])
 

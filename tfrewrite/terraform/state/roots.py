@@ -5,7 +5,6 @@ from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.state.files import StateError
 from tfrewrite.terraform.state.moves import Moves, address_at, steps_of
 from tfrewrite.terraform.state.states import State
-from tfrewrite.terraform.terragrunt.units import Terragrunt
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
 
@@ -14,7 +13,7 @@ def load_root(directory: str, state: State) -> Module | None:
     tree = Tree()
     tree.roots = [directory]
     tree.listing(directory)
-    return root_in(Workspace(tree, Terragrunt(tree)), directory, state)
+    return root_in(Workspace(tree), directory, state)
 
 
 def root_in(workspace: Workspace, directory: str, state: State) -> Module | None:
