@@ -12,9 +12,15 @@ CASES = [
     for case in tomllib.loads(path.read_text())["case"]
     if "after" in case
 ]
+
+
+def _as_tabs(indent):
+    return "\t" * (len(indent[0]) // 2)
+
+
 WAYS = {
     "CRLF and a byte order mark": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
-    "tabs, and no last line break": lambda text: re.sub(r"(?m)^(?:  )+", lambda it: "\t" * (len(it[0]) // 2), text)[:-1],
+    "tabs, and no last line break": lambda text: re.sub(r"(?m)^(?:  )+", _as_tabs, text)[:-1],
 }
 
 

@@ -109,7 +109,9 @@ class Cluster:
         efa = inputs["enable_efa_support"]
         if efa.may_be_turned_on and not inputs["create_node_security_group"].is_fixed_at(False):
             rules = {name: map_code(rule) for name, rule in table.EFA_RULES.items()}
-            inputs.extend("node_security_group_additional_rules", rules, None if efa.is_fixed else efa.code)
+            inputs.extend(
+                "node_security_group_additional_rules", rules, None if efa.is_fixed else operand_code(efa.code)
+            )
             self._outcome.kept.append("the EFA rules")
 
     def _check_running_groups(self, inputs: Inputs) -> None:

@@ -83,19 +83,23 @@ def put(place: Expression, code: str) -> list[Change]:
     return changes(place.source, place.source.writer.set_value(holder, Snippet(code)))
 
 
-def add_lines(place: Expression, after: nodes.Node, lines: Sequence[Line], is_set_off: bool) -> list[Change]:
-    """`place` is a block's body or an object, and `after` one of its items."""
+def add_lines(place: Expression, after: nodes.Node | None, lines: Sequence[Line], is_set_off: bool) -> list[Change]:
+    """`place` is a block's body or an object, and `after` one of its items; None is the line of its closing brace."""
     container, writer = place.node, place.source.writer
     assert isinstance(container, nodes.Container)
-    layout = writer.layout(after)
-    rest = layout.rest_of_line(after.end)
-    if rest is None or not lines:
+    layout = writer.layout(container)
+    unit, newline = layout.unit(), layout.newline(container.start)
+    if after is None:
+        at, indent = layout.line_start(container.end - 1), layout.indent(container.start)
+    elif rest := layout.rest_of_line(after.end):
+        at, indent = rest.end, item_indent(layout, container, after).removesuffix(unit)
+    else:
         return changes(place.source, writer.add(container, [Entry(it.key, it.code) for it in lines], after))
-    indent, unit, newline = item_indent(layout, container, after), layout.unit(), layout.newline(after.end)
-    rows = Snippet(object_code(lines)).indented(indent.removesuffix(unit), unit, newline).split(newline)[1:-1]
-    is_followed = after is not container.items[-1] and layout.after_blank_lines(rest.end) == rest.end
-    rows = ["", *rows, *[""] * (is_followed and "\n" in lines[-1].code)] if is_set_off else rows
-    return [Change(place.source, insert_lines(layout, rest.end, rows))]
+    rows = Snippet(object_code(lines)).indented(indent, unit, newline).split(newline)[1:-1]
+    if is_set_off:
+        is_followed = after is not container.items[-1] and layout.after_blank_lines(at) == at
+        rows = ["", *rows, *[""] * (is_followed and "\n" in lines[-1].code)]
+    return [Change(place.source, insert_lines(layout, at, rows))]
 
 
 def blocks_below(place: Expression, blocks: Sequence[tuple[str, dict[str, str]]]) -> list[Change]:

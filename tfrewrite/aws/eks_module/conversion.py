@@ -89,15 +89,17 @@ class Conversion:
                 inputs.assign(key, "null")
             return
         rewrite = self._collection(value, site) if shape.collection else self._object(value, [(None, possible)], site)
-        if shape.empty_becomes and possible.may_be_empty:
-            rewrite = value.wrapped(f"length({value.code}) > 0 ? ", rewrite, " : null")
+        if shape.empty_becomes and value.on_any_branch.may_be_empty:
+            rewrite = _null_if_empty(value, rewrite)
         if rewrite.code is not None and possible.may_be_unset:
             rewrite = value.wrapped("try(", rewrite, ", null)")
         inputs.rewrite(key, rewrite)
 
     def _collection(self, value: Operand, site: Site) -> Rewrite:
         literal, elements, shape = value.literal, list(value.possible.elements()), site.shape
-        is_other_kind = value.possible.may_be_other_than(str(shape.collection))
+        taken = {None, *(key for key, _ in elements)}
+        elements += [(key, element) for key, element in value.on_any_branch.elements() if key not in taken]
+        is_other_kind = value.on_any_branch.may_be_other_than(str(shape.collection))
         items = _items(literal) if literal else None
         if literal is None or items is None:
             return self._loop(value, elements, site, is_other_kind)
@@ -214,6 +216,17 @@ def rename_keys(inputs: Inputs, shape: Shape) -> None:
     for key, code in shape.required.items():
         if key not in nested and inputs[key].possible.may_be_absent:
             inputs.fall_back(key, code)
+
+
+def _null_if_empty(value: Operand, rewrite: Rewrite) -> Rewrite:
+    node = value.place.node
+    if value.is_written and isinstance(node, nodes.Conditional) and rewrite.code is None:
+        branches = [value.at(it, value.place, Possible()) for it in node.items[1:]]
+        empty = [it for it in branches if it.on_any_branch.may_be_empty]
+        if len(empty) == 1 and not empty[0].may_be_turned_on:
+            return Rewrite(changes=[*rewrite.changes, *empty[0].in_place(Rewrite("null"))])
+    code, elsewhere = value.as_code(rewrite)
+    return Rewrite(f"length({value.code}) > 0 ? {operand_code(str(code))} : null", elsewhere)
 
 
 def _is_switched_off(member: Member, inputs: Inputs) -> bool:

@@ -146,13 +146,15 @@ class Groups:
         is_custom = _CUSTOM in value.possible.texts
         if not types or (types == {table.DEFAULT_AMI_TYPE} and not is_custom):
             return
+        has_instances = self._call.submodule and self._call.block.value("for_each")
+        own_key = "each.key" if has_instances else group.key_code
         if len(types) == 1:
             code = quote(min(types))
-        elif group.key_code and None not in by_key:
+        elif own_key and None not in by_key:
             others = ", ".join(
                 f"{key_code(str(key))} = {quote(it)}" for key, it in by_key.items() if it != table.DEFAULT_AMI_TYPE
             )
-            code = f"lookup({{ {others} }}, {group.key_code}, {quote(table.DEFAULT_AMI_TYPE)})"
+            code = f"lookup({{ {others} }}, {own_key}, {quote(table.DEFAULT_AMI_TYPE)})"
         else:
             self._outcome.risk(
                 reasons.NO_EQUIVALENT, "", "groups that share this code need different `ami_type`s", value.place

@@ -84,7 +84,7 @@ class Inputs:
     def extend(self, key: str, entries: dict[str, str], test: str | None = None) -> None:
         """Adds entries to a map, where `test` holds. The map's own entries win."""
         value, code = self[key], map_code(entries)
-        code = f"{operand_code(test)} ? {code} : {{}}" if test else code
+        code = f"{test} ? {code} : {{}}" if test else code
         if value.possible.is_unset and value.is_fixed:
             self.assign(key, code)
         elif value.literal_object and not test:
@@ -174,7 +174,8 @@ class Inputs:
         assert isinstance(container, nodes.Container)
         kept = [it for it in container.attributes() if it.name not in self._removed]
         is_in_rows = bool(kept) and bool(source.writer.layout(container).own_lines(kept[-1].start, kept[-1].end))
-        if added and not is_in_rows and isinstance(container, nodes.Object):
+        has_room = not kept and source.writer.layout(container).starts_line(container.end - 1)
+        if added and not is_in_rows and not has_room and isinstance(container, nodes.Object):
             lines = [Line.of(place, it, self._code(str(it.name))) for it in kept]
             lines = [
                 line._replace(key=self._renamed.get(str(it.name), line.key))
@@ -189,7 +190,9 @@ class Inputs:
                 found.append(Change(source, Edit(attribute.key.start, attribute.key.end, renamed)))
             if key in self._values and container.attribute(key) is attribute:
                 found += self[key].in_place(self._values[key])
-        if added:
+        if added and has_room:
+            found += add_lines(place, None, added, False)
+        elif added:
             is_call = isinstance(container, nodes.Body)
             if is_call:
                 added = sorted(added, key=lambda line: "\n" in line.code)

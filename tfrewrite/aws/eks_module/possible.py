@@ -28,6 +28,11 @@ class Possible:
         return cls(tuple(_in_every_view(expression)))
 
     @classmethod
+    def on_any_branch(cls, expression: Expression) -> "Possible":
+        """The collections that it can be, also on a branch that the files' values do not take."""
+        return cls(tuple(it for it in evaluate(expression, all_branches=True) if isinstance(it.data, Collection)))
+
+    @classmethod
     def of_arguments(cls, call: Section) -> "Possible":
         values = {name: value for name in call.names() if (value := call.value(name))}
         arguments = Collection("object", {name: partial(_in_every_view, value) for name, value in values.items()})
