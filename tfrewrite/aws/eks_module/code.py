@@ -94,7 +94,9 @@ def add_lines(place: Expression, after: nodes.Node | None, lines: Sequence[Line]
     elif rest := layout.rest_of_line(after.end):
         at, indent = rest.end, item_indent(layout, container, after).removesuffix(unit)
     else:
-        return changes(place.source, writer.add(container, [Entry(it.key, it.code) for it in lines], after))
+        indent = layout.indent(container.start) + unit
+        entries = [Entry(it.key, Snippet(it.code).indented(indent, unit, newline)) for it in lines]
+        return changes(place.source, writer.add(container, entries, after))
     rows = Snippet(object_code(lines)).indented(indent, unit, newline).split(newline)[1:-1]
     if is_set_off:
         is_followed = after is not container.items[-1] and layout.after_blank_lines(at) == at

@@ -65,7 +65,7 @@ def dropped_keys(call: Call) -> list[DroppedKey]:
 
 def _dropped_in(call: Call, value: Possible, shape: Shape, path: tuple[str, ...]) -> Iterator[DroppedKey]:
     members = [((*path, key or "*"), it) for key, it in value.elements()] if shape.collection else [(path, value)]
-    for steps, member in members:
+    for steps, member in (it for it in members if not it[1]["create"].is_always(False)):
         lost = [key for it in shape.effects if member.meets(it.when) for key in it.when.any_of if key in shape.removed]
         for key in (it for it in (*shape.renamed, *lost) if member[it].may_be_on):
             new_key = shape.renamed.get(key)

@@ -103,6 +103,7 @@ _ROWS = (
         "The role of {group} gets other permissions.",
         "Rename `conditions` to `condition`.",
     ),
+    Row("aws_iam_role_policy", "create", "The role gets a policy.", "Delete `iam_role_policy_statements = []`."),
     Row(
         "aws_iam_policy",
         "policy",
