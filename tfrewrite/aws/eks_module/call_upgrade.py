@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 from tfrewrite.aws.eks_module import reasons
@@ -21,11 +22,9 @@ from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.hcl.edit.insertion import insert_lines
-from tfrewrite.lint.reasons import JSON_FILE, SET_ELSEWHERE, UNFOLLOWABLE, UNREADABLE_TEMPLATE
+from tfrewrite.lint.reasons import JSON_FILE, SET_ELSEWHERE, UNFOLLOWABLE
 from tfrewrite.terraform.sections import Change, changes
 from tfrewrite.terraform.source import Origin
-
-Step = Callable[[Target], None]
 
 
 class CallUpgrade(NamedTuple):
@@ -50,26 +49,20 @@ def upgrade_call(call: Call) -> CallUpgrade:
 def _check_convertible(call: Call, outcome: Outcome) -> None:
     block, refused = call.block, call.refused_by(table.OLD)
     origin = block.whole.source.origin
+    version = block.place("version" if block.value("version") else "source")
     if call.is_before(str(table.OLD)):
-        outcome.risk(
-            reasons.TOO_OLD,
-            "",
-            "its version is below 20",
-            block.place("version" if block.value("version") else "source"),
-        )
+        outcome.risk(reasons.TOO_OLD, "", "its version is below 20", version)
     elif refused:
         reason = reasons.NO_EQUIVALENT if call.allowed.low >= (table.OLD,) else reasons.TOO_OLD
         outcome.risk(reason, "", f"`{refused[0]}` is no input of 20.37.2 either", block.place(refused[0]))
     elif len(block.layers) > 1:
         outcome.risk(SET_ELSEWHERE, "", "an override file changes the call", block.parts[-1])
-    elif origin in (Origin.JSON, Origin.TEMPLATE):
-        outcome.risk(
-            JSON_FILE if origin is Origin.JSON else UNREADABLE_TEMPLATE, "", "the call is generated", block.whole
-        )
+    elif origin is Origin.JSON:
+        outcome.risks.append(JSON_FILE.at())
+    elif origin is Origin.TEMPLATE:
+        outcome.risk(UNFOLLOWABLE, "", "the call is in a Terragrunt template", block.whole)
     elif call.allowed.low < (table.OLD,):
-        outcome.risk(
-            reasons.EARLY_RELEASE, "", "the files do not show that version 20 was applied", block.place("source")
-        )
+        outcome.risk(reasons.EARLY_RELEASE, "", "the files do not show that version 20 was applied", version)
 
 
 def _new_version(call: Call, outcome: Outcome) -> list[Change]:
@@ -94,8 +87,8 @@ def _new_version(call: Call, outcome: Outcome) -> list[Change]:
 def _raised(constraint: str) -> str:
     """The same style of constraint."""
     text, minor = constraint.strip(), table.RELEASE.rpartition(".")[0]
-    if "," not in text and text[0] not in "~<>!":
-        return f"= {table.RELEASE}" if text[0] == "=" else table.RELEASE
+    if "," not in text and text[:1] not in "~<>!":
+        return f"= {table.RELEASE}" if text[:1] == "=" else table.RELEASE
     if "," not in text and text.startswith("~>") and text.count(".") == 2:
         return f"~> {table.RELEASE}"
     return f"~> {minor}" if "~" in text or "<" in text else f">= {minor}"
@@ -104,7 +97,7 @@ def _raised(constraint: str) -> str:
 def _convert(call: Call, outcome: Outcome) -> list[Change]:
     running = Running(call)
     cluster, groups = Cluster(call, outcome, running), Groups(call, outcome, running)
-    own_steps: dict[str, Step] = {
+    steps: dict[str, Callable[[Target], None]] = {
         table.CLUSTER: cluster.keep,
         table.MANAGED: groups.keep_managed,
         table.SELF_MANAGED: groups.keep_self_managed,
@@ -112,42 +105,18 @@ def _convert(call: Call, outcome: Outcome) -> list[Change]:
         table.KARPENTER: Karpenter(call, outcome, running).keep,
     }
 
-    def step_for(submodule: str) -> Step:
-        def step(target: Target) -> None:
-            early = [
-                row.effect for row in table.EARLY_RELEASES if submodule in row.submodules and call.is_before(row.before)
-            ]
-            for member in target.members:
-                conversion.report(early, member, target.inputs)
-            if call.submodule in (table.MANAGED, table.USER_DATA):
-                _keep_service_cidr(target, prefers_old=call.submodule == table.USER_DATA)
-            if submodule in own_steps:
-                own_steps[submodule](target)
+    def as_call_of(submodule: str, site: Site) -> Site:
+        early = (it for it in table.EARLY_RELEASES if submodule in it.submodules and call.is_before(it.before))
+        return replace(site, step=steps.get(submodule), effects=[row.effect for row in early])
 
-        return step
-
-    steps = {
-        **{name: step_for(submodule) for name, submodule in table.GROUP_MAPS.items()},
-        "cluster_addons": cluster.keep_addon,
-        "cluster_identity_providers": cluster.keep_identity_provider,
-        "cluster_compute_config": cluster.keep_compute,
-    }
-    conversion = Conversion(outcome, steps)
-    site = Site(
-        table.ARGUMENTS[call.submodule], interfaces(table.NEW)[call.submodule].inputs, step=step_for(call.submodule)
-    )
-    old_inputs = interfaces(table.OLD)[call.submodule].inputs
-    rewrite = conversion.convert_arguments(
-        call.arguments, site, lambda name: old_inputs[name].keys() - set(table.NEVER_FOLDED)
-    )
-    return list(rewrite.changes)
-
-
-def _keep_service_cidr(call: Target, prefers_old: bool) -> None:
-    old, new = (call.inputs[name] for name in table.SERVICE_CIDR)
-    if old.possible.values:
-        both = ", ".join(it.code for it in ((old, new) if prefers_old else (new, old)))
-        call.inputs.assign(table.SERVICE_CIDR[1], old.code if not new.possible.values else f"coalesce({both})")
+    own = Site(table.ARGUMENTS[call.submodule], interfaces(table.NEW)[call.submodule].inputs)
+    special = dict[str, Site]()
+    if call.submodule == table.CLUSTER:
+        for name, submodule in table.GROUP_MAPS.items():
+            inherited = interfaces(table.OLD)[table.CLUSTER].inputs[name].keys() - set(table.NEVER_FOLDED)
+            special[name] = replace(as_call_of(submodule, own.below(name)), inherited=inherited)
+        special |= {name: replace(own.below(name), step=step) for name, step in cluster.steps.items()}
+    return list(Conversion(outcome).convert_arguments(call.arguments, as_call_of(call.submodule, own), special).changes)
 
 
 def _comment(call: Call, kept: list[str]) -> list[Change]:

@@ -20,6 +20,12 @@ class Cluster:
     def __init__(self, call: Call, outcome: Outcome, running: Running) -> None:
         self._call, self._outcome, self._running = call, outcome, running
         self._arguments = call.arguments.possible
+        self.steps = {
+            "cluster_addons": self._keep_addon,
+            "cluster_identity_providers": self._keep_identity_provider,
+            "cluster_compute_config": self._keep_compute,
+        }
+        """For the objects in these arguments."""
 
     def keep(self, cluster: Target) -> None:
         if cluster.members:
@@ -30,7 +36,7 @@ class Cluster:
             self._check_new_rule()
             self._note_default_addons()
 
-    def keep_addon(self, addon: Target) -> None:
+    def _keep_addon(self, addon: Target) -> None:
         bootstrap = self._call.arguments.attribute(_BOOTSTRAP)
         follows_bootstrap = not self._call.is_before(table.ON_CREATE_FOLLOWS_BOOTSTRAP)
         if not addon.inputs[_ON_CREATE].possible.may_be_absent or (follows_bootstrap and bootstrap.is_fixed_at(False)):
@@ -43,7 +49,7 @@ class Cluster:
         )
         self._outcome.kept.append(_ON_CREATE)
 
-    def keep_identity_provider(self, provider: Target) -> None:
+    def _keep_identity_provider(self, provider: Target) -> None:
         if any(it.possible["issuer_url"].may_be_unset and not it.possible.unread for it in provider.members):
             found = self._running.values("aws_eks_cluster", "identity")
             issuers = {
@@ -55,7 +61,7 @@ class Cluster:
                 text = "version 21 requires `issuer_url`, which was the cluster's own issuer: set it, or pass --state"
                 self._outcome.risk(reasons.NO_EQUIVALENT, provider.members[0].name, text, provider.inputs.own.place)
 
-    def keep_compute(self, compute: Target) -> None:
+    def _keep_compute(self, compute: Target) -> None:
         """Version 20 withheld the pools unless enabled, and the role unless there were pools. 21 looks for null."""
         inputs = compute.inputs
         enabled, pools = inputs["enabled"], inputs["node_pools"]

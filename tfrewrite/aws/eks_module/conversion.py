@@ -49,33 +49,36 @@ class Site:
     name: str = ""
     """The group or the like that it belongs to, for messages."""
     step: Callable[[Target], None] | None = None
+    effects: Sequence[Effect] = ()
+    """Besides those of the shape."""
     defaults: Operand | None = None
     inherited: Collection[str] = ()
+    """The keys that the old version read from the defaults."""
+
+    def below(self, key: str) -> "Site":
+        accepted = self.accepted
+        for step in self.shape.renamed.get(key, key).split("."):
+            accepted = accepted.get(step, {})
+        return Site(self.shape.inner[key], accepted, self.name)
 
 
 class Conversion:
-    def __init__(self, outcome: Outcome, steps: Mapping[str, Callable[[Target], None]]) -> None:
-        """`steps` has what is done besides the table's rows, by the old name of the argument."""
-        self._outcome, self._steps = outcome, steps
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
 
-    def convert_arguments(self, call: Operand, site: Site, inherited: Callable[[str], Collection[str]]) -> Rewrite:
+    def convert_arguments(self, call: Operand, site: Site, special: Mapping[str, Site]) -> Rewrite:
+        """`special` has the arguments that need more than their shape, by their old name."""
         inputs, shape = Inputs(call), site.shape
-        for key, inner in shape.inner.items():
-            below = replace(self._below(site, key, inner), step=self._steps.get(key))
+        for key in shape.inner:
+            below = special.get(key) or site.below(key)
             if key in shape.folded:
                 defaults = inputs[shape.folded[key]]._replace(follows_locals=False)
                 inputs.remove(shape.folded[key])
                 if defaults.may_be_turned_on:
-                    below = replace(below, defaults=defaults, inherited=inherited(key))
+                    below = replace(below, defaults=defaults)
             self._convert_key(inputs, key, below)
         self._apply_rows(inputs, [Member(None, inputs.possible, "")], site, None)
         return inputs.result()
-
-    def _below(self, site: Site, key: str, shape: Shape) -> Site:
-        accepted = site.accepted
-        for step in site.shape.renamed.get(key, key).split("."):
-            accepted = accepted.get(step, {})
-        return Site(shape, accepted, site.name)
 
     def _convert_key(self, inputs: Inputs, key: str, site: Site) -> None:
         value, shape = inputs[key], site.shape
@@ -99,13 +102,12 @@ class Conversion:
         literal, elements, shape = value.literal, list(value.possible.elements()), site.shape
         taken = {None, *(key for key, _ in elements)}
         elements += [(key, element) for key, element in value.on_any_branch.elements() if key not in taken]
-        is_other_kind = value.on_any_branch.may_be_other_than(str(shape.collection))
         items = _items(literal) if literal else None
         if literal is None or items is None:
-            return self._loop(value, elements, site, is_other_kind)
+            return self._loop(value, elements, site)
         found = list[Change]()
         for key, key_node, node in items:
-            own = [it for it in elements if it[0] == key] if key is not None else elements
+            own = [it for it in elements if key in (None, it[0])] if value.possible.is_known else []
             if key is None and isinstance(literal.node, nodes.Object):
                 keys = Possible.of(literal.at(key_node or node))
                 own = [(name, Possible.of(literal.at(node))) for name in (keys.texts if keys.is_known else [None])]
@@ -113,7 +115,7 @@ class Conversion:
             code = literal.at(key_node).text if key_node and key is None else None
             found += item.in_place(self._object(item, own or [(key, item.possible)], site, code))
         rewrite = Rewrite(changes=found)
-        if not is_other_kind:
+        if literal.text.startswith("{") == (shape.collection == "map"):
             return rewrite
         if shape.collection == "list":
             return value.wrapped("values(", rewrite, ")")
@@ -122,13 +124,13 @@ class Conversion:
         code, elsewhere = value.as_code(rewrite)
         return Rewrite(_loop_code(value._replace(code=str(code)), shape, shape.noun), elsewhere)
 
-    def _loop(self, value: Operand, elements: Elements, site: Site, is_other_kind: bool) -> Rewrite:
+    def _loop(self, value: Operand, elements: Elements, site: Site) -> Rewrite:
         if site.step and not elements and not value.is_fixed:
             # The files give it no element, so those that are running come from `-var` or the like.
             elements = [(None, Possible.unknown(value.place))]
         item = value.computed(site.shape.noun, Possible.any_of(possible for _, possible in elements))
         body = self._object(item, elements, site, "key")
-        if body.code is None and not is_other_kind:
+        if body.code is None and not value.on_any_branch.may_be_other_than(str(site.shape.collection)):
             return body
         return Rewrite(_loop_code(value, site.shape, body.code or item.code), body.changes)
 
@@ -144,8 +146,8 @@ class Conversion:
             inputs.not_inherited = [key for key in unused if key in site.accepted]
             for key in unused:
                 self._outcome.note(f"version 20 ignored `{key}` in the defaults, so it is not passed on")
-        for key, inner in shape.inner.items():
-            self._convert_key(inputs, key, self._below(site, key, inner))
+        for key in shape.inner:
+            self._convert_key(inputs, key, site.below(key))
         self._apply_rows(inputs, members, site, key_code)
         return inputs.result()
 
@@ -164,7 +166,7 @@ class Conversion:
         shape = site.shape
         running = [member for member in members if not _is_switched_off(member, inputs)]
         for member in running:
-            self.report(shape.effects, member, inputs)
+            self._report((*shape.effects, *site.effects), member, inputs)
             for key in shape.newly_read:
                 if member.possible[key].may_be_on:
                     self._outcome.risk(reasons.NEW_EFFECT, member.name, f"`{key}` starts to count", inputs[key].place)
@@ -189,14 +191,15 @@ class Conversion:
             inputs.remove(key)
         rename_keys(inputs, shape)
 
-    def report(self, effects: Sequence[Effect], member: Member, inputs: Inputs) -> None:
+    def _report(self, effects: Sequence[Effect], member: Member, inputs: Inputs) -> None:
         for when, reason, text in effects:
             if member.possible.meets(when):
                 key = next((it for it in when.any_of if member.possible[it].may_be_on), None)
                 place = inputs[key].place if key else inputs.own.place
-                self._outcome.risk(reason, member.name, text, place) if reason else self._outcome.note(
-                    text, member.name
-                )
+                if reason:
+                    self._outcome.risk(reason, member.name, text, place)
+                else:
+                    self._outcome.note(text, member.name)
 
 
 def rename_keys(inputs: Inputs, shape: Shape) -> None:
@@ -258,11 +261,12 @@ def _items(literal: Expression) -> list[tuple[str | None, nodes.Node | None, nod
 
 
 def _loop_code(value: Operand, shape: Shape, body: str) -> str:
-    source, space = operand_code(value.code), "\n" if "\n" in body else " "
+    source, line_break = operand_code(value.code), "\n" * ("\n" in body)
     if shape.collection == "list":
-        return f"[{space.strip(' ')}for {shape.noun} in {source} : {body}{space.strip(' ')}]"
+        return f"[{line_break}for {shape.noun} in {source} : {body}{line_break}]"
     is_list = shape.is_ordered and not value.possible.may_be_other_than("list")
     key = 'format("%02d", key)' if is_list else "key"
+    space = line_break or " "
     return f"{{{space}for key, {shape.noun} in {source} : {key} => {body}{space}}}"
 
 

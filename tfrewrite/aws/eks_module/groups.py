@@ -9,6 +9,7 @@ from tfrewrite.aws.eks_module import version_21 as table
 from tfrewrite.aws.eks_module.calls import Call
 from tfrewrite.aws.eks_module.code import key_code, map_code
 from tfrewrite.aws.eks_module.conversion import Member, Target
+from tfrewrite.aws.eks_module.inputs import Inputs
 from tfrewrite.aws.eks_module.outcome import Outcome
 from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.rows import Condition
@@ -26,6 +27,8 @@ class Groups:
         self._call, self._outcome, self._running = call, outcome, running
 
     def keep_managed(self, group: Target) -> None:
+        if self._call.submodule:
+            _keep_service_cidr(group.inputs, prefers_old=False)
         self._keep_ami_type(group)
         self._check_null_version(group)
         self._check_template(group, table.MANAGED)
@@ -44,6 +47,7 @@ class Groups:
         self._keep_placement(group, table.SELF_MANAGED, ("enable_efa_support",), "vpc_zone_identifier")
 
     def keep_user_data(self, call: Target) -> None:
+        _keep_service_cidr(call.inputs, prefers_old=True)
         for member in (it for it in call.members if self._lacks_a_type(it.possible)):
             self._write_ami_types(call, {None: self._type_of_platform(call, member)})
 
@@ -211,6 +215,13 @@ class Groups:
                 if self._call.is_before(release) and any(part in it for it in member.possible["ami_type"].texts):
                     text = f"from {release}, its `ami_type` and not `platform` picks its user data"
                     self._outcome.risk(reasons.EARLY_RELEASE, member.name, text, group.inputs["ami_type"].place)
+
+
+def _keep_service_cidr(inputs: Inputs, prefers_old: bool) -> None:
+    old, new = (inputs[name] for name in table.SERVICE_CIDR)
+    if old.possible.values:
+        both = ", ".join(it.code for it in ((old, new) if prefers_old else (new, old)))
+        inputs.assign(table.SERVICE_CIDR[1], f"coalesce({both})" if new.possible.values else old.code)
 
 
 def _is_empty(value: Possible) -> bool:

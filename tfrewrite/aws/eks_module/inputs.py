@@ -108,7 +108,9 @@ class Inputs:
         done = written | {attribute.name for attribute in self._literal_defaults()}
         changed = [key for key in self._values | self._renamed if key not in done and key not in self._removed]
         over = [Line(key_code(self._renamed.get(key, key)), self._code(key)) for key in changed]
-        fallbacks = {key: code for key, code in self._fallbacks.items() if key not in self._values}
+        fallbacks = {
+            key: code for key, code in self._fallbacks.items() if key not in self._values and key not in written
+        }
         merged = [key for key in fallbacks if not self._literal or self._may_inherit_by_merge(key)]
         under = [Line(key_code(key), fallbacks.pop(key)) for key in merged]
         if self._literal:
@@ -198,6 +200,6 @@ class Inputs:
                 added = sorted(added, key=lambda line: "\n" in line.code)
                 added[1:] = (line._replace(above=("",) * ("\n" in line.code)) for line in added[1:])
             after = next((it for it in reversed(kept) if not is_call or it.name not in _STAY_LAST), kept[-1])
-            is_set_off = len(kept) > 2 or "\n" in place.at(after).text or bool(added[0].above)
+            is_set_off = is_call or len(kept) > 2 or "\n" in place.at(after).text or bool(added[0].above)
             found += add_lines(place, after, added, is_set_off)
         return without_copied_comments(found)

@@ -50,7 +50,7 @@ def rename_arguments(call: Call) -> list[Change]:
     renamed, inner = renamable_arguments(call), ARGUMENTS[call.submodule].inner
     empties = {name: Shape(empty_becomes=inner[name].empty_becomes) for name in renamed if name in inner}
     site = Site(Shape(renamed=renamed, inner=empties), {})
-    rewrite = Conversion(Outcome(call.block.whole), {}).convert_arguments(call.arguments, site, lambda _: ())
+    rewrite = Conversion(Outcome(call.block.whole)).convert_arguments(call.arguments, site, {})
     return joined(rewrite.changes)
 
 

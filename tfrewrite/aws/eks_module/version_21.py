@@ -346,6 +346,12 @@ def _early(before: str, submodules: tuple[str, ...], when: Condition, text: str)
 
 
 EARLY_RELEASES = (
+    _early(
+        "20.8.3",
+        (MANAGED, SELF_MANAGED, FARGATE, KARPENTER),
+        ALWAYS,
+        "policy attachments have other keys, and the module moves them only in the commercial partition",
+    ),
     _early("20.8.4", _NODES, _with(*NODEADM_INPUTS), "its nodeadm parts are passed on, so its nodes are replaced"),
     _early("20.9", (MANAGED, USER_DATA), _with(*USER_DATA_INPUTS), "`ami_type` and not `platform` picks its user data"),
     _early("20.12", (SELF_MANAGED,), ALWAYS, "its AMI or its user data differs, so its nodes can be replaced"),
