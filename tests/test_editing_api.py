@@ -193,43 +193,6 @@ module "eks" {
 """,
         "",
     ),
-    "Move a nested block to a resource of its own": (
-        """\
-resource "aws_s3_bucket" "logs" {
-  bucket = "logs"
-
-  versioning {
-    enabled = true
-  }
-}
-
-resource "aws_s3_bucket" "maybe" {
-  versioning {
-    enabled = var.versioned
-  }
-}
-""",
-        """\
-resource "aws_s3_bucket" "logs" {
-  bucket = "logs"
-}
-
-resource "aws_s3_bucket" "maybe" {
-  versioning {
-    enabled = var.versioned
-  }
-}
-
-resource "aws_s3_bucket_versioning" "logs" {
-  bucket = aws_s3_bucket.logs.id
-
-  versioning_configuration {
-    status = "Enabled"
-  }
-}
-""",
-        "main.tf:6: move this by hand\n",
-    ),
 }
 
 

@@ -1,8 +1,9 @@
 """Parse and edit HCL, and plan and apply fixes. Only the names in `__all__` are public; see docs/python-api.md."""
 
-from typing import TYPE_CHECKING
-
 from tfrewrite.version import __version__
+
+# Not from `typing`: under `python -m`, the working directory is still on `sys.path` here.
+TYPE_CHECKING = False
 
 __all__ = [
     "Block",

@@ -12,6 +12,7 @@ from tests.support import FIXABLE, Project
 from tfrewrite.batch.report import json_format, rollout
 from tfrewrite.batch.report.proposal import title_for
 from tfrewrite.engine.results import ReportedFinding
+from tfrewrite.rules.registry import RULES
 
 READY = VERSIONS + release("buoy", version='"1.0.0"')
 UNPINNED = VERSIONS + release("buoy")
@@ -104,4 +105,4 @@ def test_a_title_says_what_changed(rules, title):
     def finding(rule, fixable=True):
         return ReportedFinding(rule, "", 1, 1, 1, 1, "", "safe", (), "", "", fixable, unit="." * ("upgrade" in rule))
 
-    assert title_for([*map(finding, rules.split()), finding("cluster-id", fixable=False)]) == title
+    assert title_for([*map(finding, rules.split()), finding("cluster-id", fixable=False)], RULES) == title

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.bucket_acl_rule import RULE as PUBLIC_BUCKET
 from tests.support import FIXABLE
 from tfrewrite.engine.results import Mode
+from tfrewrite.lint import Rule
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
 from tfrewrite.lint.rule import Trigger
@@ -36,7 +36,7 @@ def rewrite_host_to(monkeypatch):
                     fix = Fix.safe(provider.value("host").replace(code))
                     yield Finding(provider, provider.place("host"), "the host is old", "Renew it.", fix)
 
-        rule = PUBLIC_BUCKET._replace(name="old-host", triggers=(Trigger("provider", "kubernetes"),), check=check)
+        rule = Rule("old-host", "The host is old", (Trigger("provider", "kubernetes"),), check)
         monkeypatch.setitem(RULES, rule.name, rule)
 
     return register

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.bucket_acl_rule import PUBLIC_SITE, RULE, check
 from tests.support import labels
 from tfrewrite.engine.results import Mode
+from tfrewrite.lint import Explanation, Finding, Fix, Reason, Rule, Trigger
 from tfrewrite.rules.registry import REASONS, RULES
 
 BUCKET = 'resource "aws_s3_bucket" "logs" {\n  acl = "public-read"\n}\n'
@@ -13,6 +13,19 @@ FILES = {
     "child/main.tf": BUCKET,
     ".git/HEAD": "",
 }
+PUBLIC_SITE = Reason("public-site", "unsafe", "The bucket serves a website.", "Check who must reach it.")
+
+
+def check(context):
+    for bucket in context.module.blocks("resource", "aws_s3_bucket"):
+        if bucket.literal("acl") == "public-read":
+            fix = Fix(bucket.set("acl", '"private"'), [PUBLIC_SITE.at()] if bucket.blocks("website") else [])
+            yield Finding(bucket, bucket.place("acl"), "anyone can read this bucket", "Make it private.", fix)
+
+
+RULE = Rule(
+    "public-bucket", "Public", (Trigger("resource", "aws_s3_bucket"),), check, Explanation(reasons=[PUBLIC_SITE])
+)
 
 
 @pytest.fixture(autouse=True)

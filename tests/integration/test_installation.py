@@ -1,11 +1,13 @@
 """Installed outside the checkout, tfrewrite fixes a fixture."""
 
+import json
+import shutil
 import sys
 import zipfile
 
 import pytest
 
-from tests.integration.tools import installs_packages, run
+from tests.integration.tools import commit_all, installs_packages, run
 from tests.support import ROOT, read_tree
 
 pytestmark = installs_packages
@@ -50,3 +52,29 @@ def test_it_fixes_a_fixture(install, source, wheel, repository, project, tmp_pat
 
     assert project.files() == read_tree(FIXTURE / "after")
     assert "static-token" in run(program, "explain", "Unauthorized", cwd=project.root)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_users_rule_is_run_explained_and_rolled_out(source, wheel, repository, project, tmp_path):
+    with_pip(wheel if source == "wheel" else f"git+{repository.as_uri()}", tmp_path / "installed")
+    shutil.copytree(ROOT / "examples/rules", tmp_path / "examples/rules")
+    volume = 'locals {\n  kind = "gp2"\n}\n\nresource "aws_ebs_volume" "a" {\n  type = local.kind\n}\n'
+    project.write({f"{name}/main.tf": volume for name in ("module", "a", "b", "c")})
+
+    def tfrewrite(command, *arguments, status=0):
+        program, rules = tmp_path / "installed/bin/tfrewrite", ["--rules", "examples/rules/gp3_volumes.py"]
+        return run(program, command, *rules, *arguments, cwd=tmp_path, status=status, XDG_CACHE_HOME=tmp_path / "cache")
+
+    (sarif,) = json.loads(tfrewrite("check", "--format", "sarif", "project/module", status=1))["runs"]
+    assert [sarif["tool"]["driver"]["rules"][it["ruleIndex"]]["id"] for it in sarif["results"]] == ["gp3-volumes"]
+    assert "costs less" in tfrewrite("explain", "gp3-volumes")
+    tfrewrite("fix", "project/module")
+    assert project.read("module/main.tf") == volume.replace("gp2", "gp3")
+
+    repositories = [project.root / name for name in "abc"]
+    for each in repositories:
+        commit_all(each)
+    tfrewrite("batch", "--fix", "--commit", *repositories)
+    for each in repositories:
+        assert run("git", "show", "tfrewrite/fixes:main.tf", cwd=each) == volume.replace("gp2", "gp3")
+        assert run("git", "log", "-1", "--format=%s", "tfrewrite/fixes", cwd=each) == "Move EBS volumes to gp3\n"

@@ -11,6 +11,7 @@ from tests.report.test_markdown import rendered
 from tests.support import FIXABLE
 from tfrewrite.engine.results import Error, FileChange, Mode, Note, Report, ReportedFinding
 from tfrewrite.report.formats import FORMATS
+from tfrewrite.rules.registry import RULES
 
 
 def findings(count, severity="error", help="Do this."):
@@ -19,7 +20,8 @@ def findings(count, severity="error", help="Do this."):
 
 
 def render(name, report, mode=Mode.CHECK):
-    return FORMATS[name].render(FORMATS[name].within_limit(report), mode)
+    options = {"rules": RULES} if FORMATS[name].needs_rules else {}
+    return FORMATS[name].render(FORMATS[name].within_limit(report), mode, **options)
 
 
 def test_ten_annotations_of_each_level_are_not_cut():

@@ -88,7 +88,7 @@ def test_each_fix_alone_cures_its_finding(project, case):
     before = Run(
         ["."], Options(), Mode.CHECK, RULES, base=str(project.write(files).root), with_replacements=True
     ).report()
-    results = validated(sarif.render(before, Mode.CHECK))["results"]
+    results = validated(sarif.render(before, Mode.CHECK, RULES))["results"]
     assert len(results) == len(before.findings)
     for result in (result for result in results if "fixes" in result):
         apply_fix(result["fixes"][0], project.write(files).root)
@@ -125,11 +125,11 @@ def test_errors_are_notifications_and_also_reach_the_log(project):
 
 
 def test_text_is_neither_a_placeholder_nor_a_link(report_quoting):
-    (result,) = validated(sarif.render(report_quoting("{0} [a](b)"), Mode.CHECK))["results"]
+    (result,) = validated(sarif.render(report_quoting("{0} [a](b)"), Mode.CHECK, RULES))["results"]
     assert result["message"]["text"].startswith("{{0}} [a] (b)")
 
 
 def test_a_file_name_that_is_not_utf8_is_encoded_byte_by_byte(report_quoting):
-    (result,) = validated(sarif.render(report_quoting(os.fsdecode(b"a:\xff\x1b.tf")), Mode.CHECK))["results"]
+    (result,) = validated(sarif.render(report_quoting(os.fsdecode(b"a:\xff\x1b.tf")), Mode.CHECK, RULES))["results"]
     assert where(result)["artifactLocation"]["uri"] == "a%3A%FF%1B.tf"
     assert result["message"]["text"].startswith(r"a:\udcff\x1b.tf")

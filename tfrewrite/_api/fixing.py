@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tfrewrite.engine.options import Options
+from tfrewrite.engine.own_rules.loading import with_own_rules
 from tfrewrite.engine.results import Mode, Outcome, Report
 from tfrewrite.engine.run import Run, preview, settle
+from tfrewrite.lint.rule import Rule
 from tfrewrite.report.patch import patch_of
 from tfrewrite.rules.registry import RULES
 
@@ -71,6 +73,7 @@ class Result(_Account):
 def plan(
     paths: _Path | Iterable[_Path] = ".",
     *,
+    rules: _Path | Rule | Iterable[_Path | Rule] = (),
     select: Iterable[str] | None = None,
     extend_select: Iterable[str] | None = None,
     ignore: Iterable[str] | None = None,
@@ -99,7 +102,9 @@ def plan(
         state=_paths(state),
     )
     base = os.path.realpath(".")
-    outcomes = tuple(Run(_paths(paths), options, Mode.FIX, RULES, base=base, repairs=False).outcomes())
+    sources = [rules] if isinstance(rules, str | os.PathLike | Rule) else rules
+    known = with_own_rules(RULES, [os.path.abspath(it) if isinstance(it, os.PathLike) else it for it in sources])
+    outcomes = tuple(Run(_paths(paths), options, Mode.FIX, known, base=base, repairs=False).outcomes())
     return Plan(**_account_of(preview(outcomes, base)), _base=base, _outcomes=outcomes)
 
 

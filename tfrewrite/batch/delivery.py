@@ -76,7 +76,7 @@ class Delivery:
         return hold_back_reverted(modules, self._reverts, self._settings.options.allow or ())
 
     def _title(self, report: Report) -> str:
-        return self._settings.title or title_for(report.findings)
+        return self._settings.title or title_for(report.findings, self._settings.rules)
 
     def _look_up(self) -> PullRequestStatus | None:
         settings = self._settings

@@ -11,7 +11,7 @@ from tfrewrite.batch.git.command import Git
 from tfrewrite.batch.report.results import RunRecord
 from tfrewrite.engine.options import Options, UsageError
 from tfrewrite.engine.select.configuration import load
-from tfrewrite.rules.registry import RULES
+from tfrewrite.lint.rule import Rules
 from tfrewrite.version import __version__
 
 
@@ -30,6 +30,7 @@ STEP_FLAGS = dict(zip(Step, (None, "fix", "commit", "push", "pr"), strict=True))
 
 class BatchSettings(NamedTuple):
     options: Options
+    rules: Rules
     last_step: Step
     workdir: str
     branch: str
@@ -44,6 +45,7 @@ class BatchSettings(NamedTuple):
     def record(self) -> RunRecord:
         """What decides the results. The number of jobs and the like do not, so shards may differ in those."""
         options = self.options._replace(keep_opt_outs=False)._asdict()
+        options["rules"] = sorted({rule.origin for rule in self.rules.values() if rule.origin}) or None
         options |= {"step": STEP_FLAGS[self.last_step], "branch": self.branch, "limit": self.limit}
         options |= {"title": self.title, "draft": self.draft, "refresh": self.refresh}
         # Only `unsafe_fixes` has a flag that makes it false.
@@ -55,9 +57,9 @@ class BatchSettings(NamedTuple):
         """Raises UsageError for what would fail in every repository."""
         if not hasattr(os, "fork"):
             raise UsageError("batch runs on Linux and macOS; on Windows, use WSL")
-        self.options.validate(RULES)
+        self.options.validate(self.rules)
         if self.options.config:
-            load(self.options.config, RULES)
+            load(self.options.config, self.rules)
         if (has_urls or self.last_step >= Step.COMMIT) and not shutil.which("git"):
             raise UsageError("git is not installed, or not on PATH")
         if self.last_step is Step.PULL_REQUEST and not any(shutil.which(forge.program) for forge in FORGES):

@@ -12,7 +12,6 @@ from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report
 from tfrewrite.engine.run import Run, preview
 from tfrewrite.engine.select.exclusion import Original
 from tfrewrite.report.patch import patch_of, readable_patch
-from tfrewrite.rules.registry import RULES
 
 
 class Task:
@@ -27,9 +26,9 @@ class Task:
         self, directory: str, root: str, mode: Mode = Mode.DIFF, original: Original | None = None
     ) -> list[Outcome]:
         """Writes nothing yet. The engine reads all of `root`, which may be a copy of `original`."""
-        self.stage, options = "reading the Terraform", self.settings.options
+        self.stage, options, rules = "reading the Terraform", self.settings.options, self.settings.rules
         try:
-            run = Run(["."], options, mode, RULES, base=directory, boundary=root, original=original, repairs=False)
+            run = Run(["."], options, mode, rules, base=directory, boundary=root, original=original, repairs=False)
             return list(run.outcomes())
         except UsageError as error:
             raise Failure(str(error).removeprefix(f"{root}/")) from None

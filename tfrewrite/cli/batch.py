@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from tfrewrite.cli.common import exit_status, options_from, rule_options
+from tfrewrite.cli.common import exit_status, load_rules, options_from, rule_options
 from tfrewrite.cli.progress import with_progress
 
 if TYPE_CHECKING:
@@ -133,6 +133,7 @@ def _run(
     folders: tuple[str, ...],
     shard: "Shard | None",
     jobs: int | None,
+    rules: tuple[str, ...],
     **rest: Any,
 ) -> "BatchReport":
     from tfrewrite.batch.report import storage
@@ -144,7 +145,8 @@ def _run(
 
     last_step = max((Step(number) for number, flag in enumerate(_STEPS, 1) if rest.pop(flag)), default=Step.LOOK)
     own = {name: rest.pop(name) for name in ("workdir", "branch", "title", "draft", "refresh", "limit", "timeout")}
-    settings = BatchSettings(options_from(**rest, keep_opt_outs=True), last_step, jobs=jobs or default_jobs(), **own)
+    options = options_from(**rest, keep_opt_outs=True)
+    settings = BatchSettings(options, load_rules(rules), last_step, jobs=jobs or default_jobs(), **own)
     sources = gather(arguments, lists, folders)
     if last_step >= Step.COMMIT:
         sources = one_for_each_repository(sources)

@@ -1,11 +1,14 @@
 """The options that every command which runs the rules takes."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from tfrewrite.engine.options import Options
+from tfrewrite.engine.options import Options, UsageError
+
+if TYPE_CHECKING:
+    from tfrewrite.lint.rule import Rules
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -17,31 +20,51 @@ def _split(_context: click.Context, _option: click.Parameter, values: tuple[str,
     return names or None
 
 
-def _rule_names() -> Iterable[str]:
+rules_option = click.option(
+    "--rules",
+    multiple=True,
+    metavar="FILE|MODULE",
+    type=click.Path(readable=False),
+    help="Load your own rules from this Python file or installed module.",
+)
+
+
+def load_rules(sources: Sequence[str]) -> "Rules":
+    """Ours, and those that `--rules` names."""
+    from tfrewrite.engine.own_rules.loading import with_own_rules
     from tfrewrite.rules.registry import RULES
 
-    return RULES
+    return with_own_rules(RULES, sources)
 
 
-def _acceptable_reasons() -> Iterable[str]:
-    from tfrewrite.rules.registry import ACCEPTABLE
+def rules_to_complete(context: click.Context) -> "Rules":
+    try:
+        return load_rules(context.params.get("rules") or ())
+    except UsageError:
+        return load_rules(())
 
-    return ACCEPTABLE
+
+def _acceptable_reasons(rules: "Rules") -> Iterable[str]:
+    from tfrewrite.lint.rule import reasons_of
+
+    return [name for name, reason in reasons_of(rules).items() if reason.level == "unsafe"]
 
 
 def names_option(
-    flag: str, metavar: str, text: str, known: Callable[[], Iterable[str]] = _rule_names
+    flag: str, metavar: str, text: str, known: Callable[["Rules"], Iterable[str]] = list
 ) -> Callable[[Command], Command]:
-    def complete(_context: click.Context, _option: click.Parameter, typed: str) -> list[str]:
+    def complete(context: click.Context, _option: click.Parameter, typed: str) -> list[str]:
         *given, last = typed.split(",")
-        return [",".join([*given, name]) for name in sorted(known()) if name.startswith(last) and name not in given]
+        names = sorted(known(rules_to_complete(context)))
+        return [",".join([*given, name]) for name in names if name.startswith(last) and name not in given]
 
     return click.option(flag, multiple=True, metavar=metavar, callback=_split, shell_complete=complete, help=text)
 
 
 def rule_options(command: Command) -> Command:
-    """Adds `jobs`, `exit_zero`, and the keywords that `options_from` takes."""
+    """Adds `rules`, `jobs`, `exit_zero`, and the keywords that `options_from` takes."""
     decorators: list[Callable[[Command], Command]] = [
+        rules_option,
         names_option("--select", "RULE,...", "Run only these rules."),
         names_option("--extend-select", "RULE,...", "Run these rules as well."),
         names_option("--ignore", "RULE,...", "Do not run these rules."),

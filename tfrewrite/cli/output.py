@@ -2,10 +2,14 @@
 
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from tfrewrite.engine.results import Mode, Note, Report, ReportedFinding
 from tfrewrite.report.formats import FORMATS, Format
 from tfrewrite.report.terminal import Style
+
+if TYPE_CHECKING:
+    from tfrewrite.lint.rule import Rules
 
 
 def show_text(reports: Iterable[Report], mode: Mode, is_concise: bool, with_statistics: bool) -> int:
@@ -36,13 +40,16 @@ def show_text(reports: Iterable[Report], mode: Mode, is_concise: bool, with_stat
     return status
 
 
-def show_document(reports: Iterable[Report], mode: Mode, document: Format, with_statistics: bool) -> int:
+def show_document(
+    reports: Iterable[Report], mode: Mode, document: Format, with_statistics: bool, rules: "Rules"
+) -> int:
     """JSON has a key for statistics. The other formats have no place for them, so they go to stderr."""
     from tfrewrite.report.statistics import render_table
 
     report = Report.join(reports)
     shown, is_json = document.within_limit(report), document is FORMATS["json"]
-    text = document.render(shown, mode, with_statistics=with_statistics) if is_json else document.render(shown, mode)
+    options = {"with_statistics": with_statistics} if is_json else {"rules": rules} if document.needs_rules else {}
+    text = document.render(shown, mode, **options)
     # Whatever reads these formats expects UTF-8, whichever locale is set.
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()

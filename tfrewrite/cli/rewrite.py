@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from tfrewrite.cli.common import exit_status, names_option, options_from, rule_options
+from tfrewrite.cli.common import exit_status, load_rules, names_option, options_from, rule_options
 from tfrewrite.cli.output import show_document, show_text
 from tfrewrite.cli.progress import with_progress
 from tfrewrite.engine.results import Mode
@@ -31,21 +31,20 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
     ) -> None:
         from tfrewrite.engine.pool import default_jobs
         from tfrewrite.engine.run import Run
-        from tfrewrite.rules.registry import RULES
 
-        document = FORMATS.get(output_format)
+        document, rules = FORMATS.get(output_format), load_rules(rest.pop("rules"))
         run = Run(
             paths or ["."],
             options_from(**rest),
             mode,
-            RULES,
+            rules,
             jobs=jobs or default_jobs(),
             with_replacements=bool(document and document.needs_replacements),
             gated=True,
         )
         reports = with_progress(run, len(run), "modules", start=0)
         if document:
-            status = show_document(reports, mode, document, statistics)
+            status = show_document(reports, mode, document, statistics, rules)
         else:
             status = show_text(reports, mode, output_format == "concise", statistics)
         sys.exit(exit_status(status, exit_zero))

@@ -28,6 +28,8 @@ class Job:
     """Its files that git neither tracks nor would add."""
     untriggered: frozenset[str] = frozenset()
     """The rules that none of its blocks concerns."""
+    left_out: frozenset[str] = frozenset()
+    """Users' own rules that do not run in it, as they have failed, or may have."""
 
     @cached_property
     def all_settings(self) -> list[Settings]:
@@ -40,11 +42,11 @@ class Job:
 
     @cached_property
     def to_run(self) -> list[Rule]:
-        triggered = (rule for name, rule in self.rules.items() if name not in self.untriggered)
+        triggered = (rule for name, rule in self.rules.items() if name not in self.untriggered | self.left_out)
         return [rule for rule in triggered if any(it.runs(rule) for it in self.all_settings)]
 
     def runs(self, rule: Rule, path: str) -> bool:
-        return any(each.runs(rule) for each in self.settings.get(path, ()))
+        return rule.name not in self.left_out and any(each.runs(rule) for each in self.settings.get(path, ()))
 
     def ignores(self, rule: str, path: str) -> bool:
         return any(each.ignores(rule) for each in self.settings.get(path, ()))

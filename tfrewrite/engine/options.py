@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     # `--version` and `--help` load this file, and should not wait for the parser.
     from tfrewrite.lint.rule import Rule, Rules
 
+_IF_OWN = " If it is your own, load it with `--rules FILE`, or list it under `external` in tfrewrite.toml."
 _STRINGS = "a list of strings", lambda value: isinstance(value, tuple) and all(isinstance(it, str) for it in value)
 _TYPES: dict[str, tuple[str, Callable[[object], bool]]] = {
     **dict.fromkeys(
@@ -49,17 +50,22 @@ class Options(NamedTuple):
     """Hold back the fixes that the configuration file leaves out, and other options bring back."""
     state: tuple[str, ...] | None = None
     """Each is FILE or ROOT=FILE."""
+    external: tuple[str, ...] | None = None
+    """Names of users' own rules and reasons, which a configuration file may use even if they are not loaded."""
 
     def validate(self, rules: "Rules") -> None:
         """Raises UsageError."""
         from tfrewrite.lint.rule import reasons_of
 
         self._require_types()
+        external = self.external or ()
         for names in (self.select, self.extend_select, self.ignore, self.extend_ignore, self.warn):
-            require_known(names or (), rules, "rule")
+            require_known([name for name in names or () if name not in external], rules, "rule", _IF_OWN)
         reasons = reasons_of(rules)
         acceptable = [name for name, reason in reasons.items() if reason.level == "unsafe"]
-        require_known([name for name in self.allow or () if name not in reasons], acceptable, "reason")
+        require_known(
+            [name for name in self.allow or () if name not in (*reasons, *external)], acceptable, "reason", _IF_OWN
+        )
         if self.kubernetes_version is not None:
             parse_kubernetes_version(self.kubernetes_version)
         if self.config and self.isolated:
@@ -120,10 +126,10 @@ def parse_kubernetes_version(text: str) -> tuple[int, int]:
     return int(match[1]), int(match[2])
 
 
-def require_known(names: Iterable[str], known: Collection[str], kind: str) -> None:
+def require_known(names: Iterable[str], known: Collection[str], kind: str, advice: str = "") -> None:
     for name in names:
         if name not in known:
             from difflib import get_close_matches
 
             nearest = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1, 0.4))
-            raise UsageError(f"unknown {kind} {name!r}.{nearest} The {kind}s are: {', '.join(sorted(known))}")
+            raise UsageError(f"unknown {kind} {name!r}.{nearest}{advice} The {kind}s are: {', '.join(sorted(known))}")

@@ -1,8 +1,10 @@
 """Does one job, and puts what came of it in words and places."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
+from typing import NamedTuple
 
 from tfrewrite.engine import results
 from tfrewrite.engine.describing import describe_error, relative
@@ -18,11 +20,13 @@ from tfrewrite.engine.fix.writing import Transaction
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.masking.code import mask_help, masked_line, secrets_in
 from tfrewrite.engine.masking.patterns import mask_prose
+from tfrewrite.engine.own_rules.faults import RuleError
 from tfrewrite.engine.results import Blocker, Error, FileChange, Mode, Note, Outcome, Replacement, Report
-from tfrewrite.hcl.errors import LineIndex
+from tfrewrite.hcl.errors import EditError, LineIndex
 from tfrewrite.hcl.parser import parse
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.reasons import Risk
+from tfrewrite.lint.rule import Rule
 from tfrewrite.terraform.files import InputError
 from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.workspace import Workspace
@@ -38,11 +42,53 @@ def warm_up(mode: Mode) -> None:
         hcl2_reads('a "b" {\n  c = d(e.f[0].g)\n  h {\n    i = ["j", k.l]\n  }\n  m = { n = "${o}" }\n}')
 
 
+class _Attempt(NamedTuple):
+    outcome: Outcome
+    fault: Exception | None = None
+    """What a rule or the engine did wrong. Bad input is not a fault."""
+
+
 def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements: bool, suggested: set[str]) -> Outcome:
+    """`suggested` are the rules that earlier jobs have suggested, and gains those of this one."""
+
+    def attempt(left_out: Iterable[str]) -> _Attempt:
+        return _attempt(replace(job, left_out=frozenset(left_out)), draft, mode, base, with_replacements, suggested)
+
+    own, errors = [rule for rule in job.to_run if rule.origin], list[Error]()
+    result = attempt(())
+    if result.fault and own:
+        # Users' rules are put back one at a time, to find those that are at fault.
+        left_out = {rule.name for rule in own}
+        result = attempt(left_out)
+        for rule in () if result.fault else own:
+            with_it = attempt(left_out - {rule.name})
+            if with_it.fault:
+                errors.append(_error_of_rule(rule, with_it.fault, job.directories[0], base))
+            else:
+                result, left_out = with_it, left_out - {rule.name}
+    is_crash = not isinstance(result.fault, VerificationError | RecursionError)
+    if result.fault and is_crash and os.environ.get("TFREWRITE_DEBUG"):
+        raise result.fault
+    report = result.outcome.report
+    suggested.update(report.suggested_rules)
+    return result.outcome._replace(report=report._replace(errors=(*report.errors, *errors)))
+
+
+def _error_of_rule(rule: Rule, fault: Exception, directory: str, base: str) -> Error:
+    if isinstance(fault, VerificationError):
+        error = describe_error(InputError(fault.path or directory, f"made a bad edit: {fault}"), base)
+    else:
+        cause = fault if isinstance(fault, RuleError | EditError) else type(fault).__name__
+        error = Error(relative(directory, base), mask_prose(f"failed: {cause}"))
+    outcome = "It was left out of this module, and the other rules ran"
+    return error._replace(message=f"the rule {rule.name} of {rule.origin} {error.message}. {outcome}")
+
+
+def _attempt(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements: bool, known: set[str]) -> _Attempt:
     try:
         plan = Planner(job, draft)
         describer = _Describer(plan, base, with_replacements)
-        suggestions = suggested_rules(job, plan.views, suggested)
+        suggestions = suggested_rules(job, plan.views, known)
         try:
             plan.run(findings_only=mode is Mode.CHECK)
             if mode is Mode.FIX and plan.before:
@@ -52,25 +98,25 @@ def do_job(job: Job, draft: Workspace, mode: Mode, base: str, with_replacements:
                     verify(path, before, plan.workspace.texts[path], plan.views)
                 verify_meaning(plan.original_views, plan.views, plan.before)
         except InputError as error:
-            return Outcome(
-                Report(describer.findings(is_written=False), (describe_error(error, base),)).without_next_steps()
-            )
-        except VerificationError as failure:
-            bug = Error(relative(failure.path or job.directories[0], base), f"{failure}; {_OUR_BUG}")
-            return Outcome(Report(describer.findings(is_written=False), (bug,)).without_next_steps())
+            return _Attempt(_unwritten(describer, describe_error(error, base)))
+        except VerificationError as fault:
+            bug = Error(relative(fault.path or job.directories[0], base), f"{fault}; {_OUR_BUG}")
+            return _Attempt(_unwritten(describer, bug), fault)
         outcome = _outcome(plan, describer, mode, base)
-        return outcome._replace(report=outcome.report._replace(suggested_rules=suggestions))
+        return _Attempt(outcome._replace(report=outcome.report._replace(suggested_rules=suggestions)))
     except InputError as error:
-        return Outcome(Report(errors=(describe_error(error, base),)))
-    except RecursionError:
-        return failed(job.directories[0], base, "its expressions or module calls are nested too deeply to follow")
-    except Exception as error:
+        return _Attempt(Outcome(Report(errors=(describe_error(error, base),))))
+    except RecursionError as fault:
+        message = "its expressions or module calls are nested too deeply to follow"
+        return _Attempt(failed(job.directories[0], base, message), fault)
+    except Exception as fault:
         # One module must not stop the others. Only the type is shown, since a message could quote a secret.
-        if os.environ.get("TFREWRITE_DEBUG"):
-            raise
-        return failed(
-            job.directories[0], base, f"{type(error).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)"
-        )
+        message = f"{type(fault).__name__}; {_OUR_BUG} (TFREWRITE_DEBUG=1 shows the traceback)"
+        return _Attempt(failed(job.directories[0], base, message), fault)
+
+
+def _unwritten(describer: "_Describer", error: Error) -> Outcome:
+    return Outcome(Report(describer.findings(is_written=False), (error,)).without_next_steps())
 
 
 def _require_all_valid(plan: Planner) -> None:

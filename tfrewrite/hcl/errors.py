@@ -47,3 +47,7 @@ class HclSyntaxError(ValueError):
 
     def __str__(self) -> str:
         return f"line {self.line}, column {self.column}: {self.message}"
+
+
+class EditError(ValueError):
+    """An edit that cannot be made. The message quotes no code, so it can be shown."""

@@ -15,9 +15,9 @@ class Finding(NamedTuple):
     """What the report points at."""
     message: str
     """What will go wrong."""
-    remedy: str
+    remedy: str = ""
     """What the fix does, or what a person should do, as one imperative sentence."""
-    fix: Fix
+    fix: Fix = Fix.by_hand()
     part: Hashable = None
     """Tells apart a rule's findings in one block. It must stay the same when the text moves."""
     group: Hashable = None

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from tfrewrite.lint.reasons import Level, Risk
+from tfrewrite.hcl.errors import EditError
+from tfrewrite.lint.reasons import NO_FIX, Level, Risk
 from tfrewrite.terraform.sections import Change
 
 
@@ -15,14 +16,16 @@ class Fix:
     risks: Sequence[Risk] = ()
     updates_readers: bool = False
     """The rule has itself dealt with whatever reads the code that it edits outside the finding's block."""
+    if_shared: Sequence[Change] = ()
+    """The edits to make instead, if `changes` would edit a local that something else reads."""
 
     def __post_init__(self) -> None:
         if not self.changes and not self.risks:
-            raise ValueError("a fix with no edits needs a reason")
+            raise EditError("a fix with no edits needs a reason")
 
     @classmethod
-    def safe(cls, changes: Sequence[Change]) -> "Fix":
-        return cls(changes)
+    def safe(cls, changes: Sequence[Change], *, if_shared: Sequence[Change] = ()) -> "Fix":
+        return cls(changes, if_shared=if_shared)
 
     @classmethod
     def unsafe(cls, changes: Sequence[Change], risk: Risk) -> "Fix":
@@ -30,7 +33,7 @@ class Fix:
 
     @classmethod
     def by_hand(cls, *risks: Risk) -> "Fix":
-        return cls((), risks)
+        return cls((), risks or [NO_FIX.at()])
 
     @property
     def level(self) -> Level:

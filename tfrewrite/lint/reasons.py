@@ -31,7 +31,7 @@ SHARED_LOCAL = Reason(
     "shared-local",
     "unsafe",
     "The value is in a local that has a reader which does not need this edit.",
-    "Check that reader, or give the provider a value of its own.",
+    "Check that reader, or give this block a value of its own.",
 )
 VARIABLE_DEFAULT = Reason(
     "variable-default",
@@ -51,6 +51,7 @@ IGNORED_FILE = Reason(
     "The fix would differ without a file that git ignores, which other people and CI do not have.",
     "Read the patch for anything that is yours alone; or move that file away, and run tfrewrite again.",
 )
+NO_FIX = Reason("no-fix", "none", "The rule has no fix for this.", "Make the change by hand.")
 LIVE_BRANCH = Reason(
     "live-branch",
     "none",
@@ -145,7 +146,7 @@ ONLY_BY_NAME = (OPTED_OUT.name, REVERTED.name)
 OF_ANY_RULE = (
     *(OPTED_OUT, REVERTED),
     *(UNRESOLVED_USE, IGNORED_FILE),
-    *(SHARED_LOCAL, VARIABLE_DEFAULT, LIVE_BRANCH, UNFOLLOWABLE, SET_ELSEWHERE),
+    *(SHARED_LOCAL, VARIABLE_DEFAULT, NO_FIX, LIVE_BRANCH, UNFOLLOWABLE, SET_ELSEWHERE),
     *(JSON_FILE, GENERATED_FILE, UNREADABLE_TEMPLATE, PROTECTED_FILE, SHARED_FILE),
 )
 

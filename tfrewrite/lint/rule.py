@@ -1,6 +1,6 @@
 """What a rule declares, and what it is given."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from tfrewrite.lint.finding import Finding
@@ -36,9 +36,9 @@ class Explanation(NamedTuple):
     """A whole module, which the rule turns into `after`."""
     after: str = ""
     not_safe: str = ""
-    reasons: tuple[Reason, ...] = ()
+    reasons: Sequence[Reason] = ()
     """Every reason that the rule gives. Those of OF_ANY_RULE may be left out."""
-    errors: tuple[str, ...] = ()
+    errors: Sequence[str] = ()
     """Regular expressions for the messages that this fault causes."""
     title: str = ""
     """What its fixes do, as a short order, for the title of a commit or a pull request."""
@@ -63,7 +63,7 @@ LAST = 1000
 class Rule(NamedTuple):
     name: str
     summary: str
-    triggers: tuple[Trigger, ...]
+    triggers: Sequence[Trigger]
     """A module with none of these blocks is not checked."""
     check: Callable[[Context], Iterable[Finding]]
     explanation: Explanation = Explanation()
@@ -75,6 +75,8 @@ class Rule(NamedTuple):
     modules_together: Callable[[Workspace, str], Iterable[str]] | None = None
     """The directories that must be fixed in one job with this one. Its fixes may edit any of them."""
     hints: Hints = Hints()
+    origin: str = ""
+    """The file or module of a user's own rule, which is set when it is loaded."""
 
 
 Rules = Mapping[str, Rule]

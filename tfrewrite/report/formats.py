@@ -10,12 +10,13 @@ class Format(NamedTuple):
     module: str
     """Imported only when it is used."""
     needs_replacements: bool = False
+    needs_rules: bool = False
     repeats_errors: bool = False
     """And notes, on stderr. The output usually goes to a file, and a job's log must still say why it failed."""
     most_findings: int | None = None
     """Its host refuses the whole document if it has more."""
 
-    def render(self, report: Report, mode: Mode, **options: bool) -> str:
+    def render(self, report: Report, mode: Mode, **options: object) -> str:
         return str(import_module(f"{__package__}.{self.module}").render(report, mode, **options))
 
     def within_limit(self, report: Report) -> Report:
@@ -32,7 +33,7 @@ class Format(NamedTuple):
 
 FORMATS = {
     "json": Format("json_format"),
-    "sarif": Format("sarif", needs_replacements=True, repeats_errors=True, most_findings=25_000),
+    "sarif": Format("sarif", needs_replacements=True, needs_rules=True, repeats_errors=True, most_findings=25_000),
     "github": Format("github"),
     "github-summary": Format("github_summary", repeats_errors=True),
     "gitlab": Format("gitlab", repeats_errors=True),

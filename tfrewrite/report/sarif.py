@@ -8,11 +8,10 @@ from typing import Any
 from urllib.parse import quote
 
 from tfrewrite.engine.results import Mode, Replacement, Report, ReportedFinding
-from tfrewrite.lint.rule import Rule
+from tfrewrite.lint.rule import Rule, Rules
 from tfrewrite.report.explain.doc_blocks import as_markdown, as_text
 from tfrewrite.report.explain.explanations import about_rule
 from tfrewrite.report.terminal import printable
-from tfrewrite.rules.registry import RULES
 from tfrewrite.version import __version__
 
 Json = dict[str, Any]
@@ -21,19 +20,19 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 _BASE = "%SRCROOT%"
 
 
-def render(report: Report, _mode: Mode) -> str:
+def render(report: Report, _mode: Mode, rules: Rules) -> str:
     notifications = [
         *(_notification("error", it.path, it.message, it.line, it.column) for it in report.errors),
         *(_notification("note", note.path, note.message) for note in report.notes),
     ]
     run = {
-        "tool": {"driver": {"name": "tfrewrite", "version": __version__, "rules": list(map(_rule, RULES.values()))}},
+        "tool": {"driver": {"name": "tfrewrite", "version": __version__, "rules": list(map(_rule, rules.values()))}},
         # The other modules were done, and GitHub would reject all their results if this were false.
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "originalUriBaseIds": {_BASE: {"description": {"text": "The directory in which tfrewrite ran."}}},
         "columnKind": "unicodeCodePoints",
         # Code scanning opens an alert for every result, whatever its kind, so what was fixed is left out.
-        "results": [_result(finding) for finding in report.findings if not finding.applied],
+        "results": [_result(finding, rules) for finding in report.findings if not finding.applied],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -43,17 +42,17 @@ def _rule(rule: Rule) -> Json:
     return {
         "id": rule.name,
         "shortDescription": {"text": rule.summary},
-        "fullDescription": {"text": rule.explanation.cause},
+        "fullDescription": {"text": rule.explanation.cause or rule.summary},
         "help": {"text": as_text(passages), "markdown": as_markdown(passages, level=2)},
         "defaultConfiguration": {"enabled": rule.on_by_default, "level": "error"},
-        "properties": {"tags": ["terraform", "kubernetes"]},
+        "properties": {"tags": ["terraform"] if rule.origin else ["terraform", "kubernetes"]},
     }
 
 
-def _result(finding: ReportedFinding) -> Json:
+def _result(finding: ReportedFinding, rules: Rules) -> Json:
     result = {
         "ruleId": finding.rule,
-        "ruleIndex": list(RULES).index(finding.rule),
+        "ruleIndex": list(rules).index(finding.rule),
         "level": finding.severity,
         "message": _message(f"{finding.message}.\n{finding.help}"),
         "locations": [_location(finding.path, _region(finding))],

@@ -16,5 +16,3 @@ def _find_rules() -> dict[str, Rule]:
 
 RULES = _find_rules()
 REASONS = reasons_of(RULES)
-ACCEPTABLE = tuple(name for name, reason in REASONS.items() if reason.level == "unsafe")
-"""The names that `--allow` has a use for."""

@@ -165,8 +165,11 @@ class Section:
         if settings := self.settings(name):
             source = settings[-1].value.source
             return changes(source, source.writer.set_value(settings[-1].attribute, Snippet(code)))
-        source, _, container = self.layers[0]
-        attributes = container.attributes()
+        source, node, container = self.layers[0]
+        attributes, layout = container.attributes(), source.writer.layout(node)
+        code = Snippet(code).indented(
+            layout.indent(node.start) + layout.unit(), layout.unit(), layout.newline(node.start)
+        )
         return changes(
             source, source.writer.add(container, [Entry(name, code)], attributes[-1] if attributes else None)
         )
@@ -190,10 +193,20 @@ class Section:
         return found
 
     def cut(self, name: str, new_name: str | None = None) -> tuple[list[Change], list[MovedEntry]]:
-        """Takes an attribute, or the nested blocks of a type, out with their comments, for `append_block`."""
-        source, _, container = self.layers[0]
-        cuts = [source.writer.cut(item, new_name) for item in container.items if _name_of(item) == name]
-        return changes(source, [edit for edits, _ in cuts for edit in edits]), [entry for _, entry in cuts]
+        """Takes an attribute, or the nested blocks of a type, out with their comments, for `append_block`.
+
+        Where an override has them too, it gives the override's, and removes the others.
+        """
+        found, entries = list[Change](), list[MovedEntry]()
+        for source, _, container in reversed(self.layers):
+            items = [item for item in container.items if _name_of(item) == name]
+            if entries:
+                found += changes(source, source.writer.remove(items))
+                continue
+            for edits, entry in (source.writer.cut(item, new_name) for item in items):
+                found += changes(source, edits)
+                entries.append(entry)
+        return found, entries
 
     def set_type(self, type_: str) -> list[Change]:
         """Of a resource or a data source, in the overrides too. References to it are not changed."""

@@ -8,10 +8,10 @@ from textwrap import TextWrapper, fill
 from tfrewrite.batch.report import wording
 from tfrewrite.batch.report.markdown import assumption_blocks, finding_item, finding_items
 from tfrewrite.engine.results import Error, ReportedFinding
+from tfrewrite.lint.rule import Rules
 from tfrewrite.report.markup import code, prose
 from tfrewrite.report.terminal import on_one_line
 from tfrewrite.report.wording import plural
-from tfrewrite.rules.registry import RULES
 from tfrewrite.version import __version__
 
 _COMMIT_WIDTH = 72
@@ -19,12 +19,12 @@ _COMMIT_WIDTH = 72
 _LIST_BUDGET = 20_000
 
 
-def title_for(findings: Sequence[ReportedFinding]) -> str:
+def title_for(findings: Sequence[ReportedFinding], known: Rules) -> str:
     """Says what each rule changed, as far as one line holds it: an upgrade first, and then the most frequent."""
     fixed = [finding for finding in findings if finding.fixable]
     counts, upgrades = Counter(it.rule for it in fixed), {it.rule for it in fixed if it.unit}
     rules = sorted(counts, key=lambda rule: (rule not in upgrades, -counts[rule], rule))
-    first, *others = (RULES[rule].explanation.title or f"Fix {rule}" for rule in rules)
+    first, *others = (known[rule].explanation.title or f"Fix {rule}" for rule in rules)
     endings = (
         "".join(f"; {title[0].lower()}{title[1:]}" for title in others),
         f"; fix {', '.join(rules[1:])}",

@@ -32,12 +32,17 @@ def notes_on_comments(plan: Planner, is_written: bool) -> Iterator[tuple[str, st
                     faults = _faults_of_allow(job, path, suppression.names, used)
                     yield from ((path, f"the allow comment on line {line} {fault}") for fault in faults)
                     continue
-                for rule in sorted((suppression.names or set()) - job.rules.keys()):
+                for rule in sorted((suppression.names or set()) - job.rules.keys() - _not_loaded(job, path)):
                     yield path, f"a comment ignores {rule!r}, which is not a rule"
                 if may_fix_more and _covers_a_value(blocks, suppression):
                     continue
                 if (unused := _unused(job, path, suppression, used)) is not None:
                     yield path, f"the ignore comment on line {line} silences nothing{unused}"
+
+
+def _not_loaded(job: Job, path: str) -> set[str]:
+    external = {name for settings in job.settings.get(path, ()) for name in settings.options.external or ()}
+    return external - job.rules.keys() - reasons_of(job.rules).keys()
 
 
 def _faults_of_allow(job: Job, path: str, names: frozenset[str] | None, used: set[str | None]) -> Iterator[str]:
@@ -46,7 +51,7 @@ def _faults_of_allow(job: Job, path: str, names: frozenset[str] | None, used: se
     if not names:
         yield "accepts nothing; write `tfrewrite: allow[REASON]` on each block"
     reasons = reasons_of(job.rules)
-    for name in sorted(it for it in names or () if it not in used):
+    for name in sorted(it for it in names or () if it not in used and it not in _not_loaded(job, path)):
         if name not in reasons:
             nearest = "".join(f"; did you mean {it!r}?" for it in get_close_matches(name, reasons, 1))
             yield f"names {name!r}, which is not a reason{nearest}"

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 
@@ -11,8 +12,18 @@ from tfrewrite.engine.fix.shared_values import risk_of_reach
 from tfrewrite.engine.fix.suppressions import Suppressions
 from tfrewrite.engine.jobs import Job
 from tfrewrite.hcl.edit.edits import Edit
+from tfrewrite.hcl.errors import EditError
 from tfrewrite.lint.finding import Finding
-from tfrewrite.lint.reasons import GENERATED_FILE, JSON_FILE, OPTED_OUT, PROTECTED_FILE, SHARED_FILE, Reason, Risk
+from tfrewrite.lint.reasons import (
+    GENERATED_FILE,
+    JSON_FILE,
+    OPTED_OUT,
+    PROTECTED_FILE,
+    SHARED_FILE,
+    SHARED_LOCAL,
+    Reason,
+    Risk,
+)
 from tfrewrite.lint.rule import Context, Rule
 from tfrewrite.lint.text_search import findings_in_unread_templates
 from tfrewrite.terraform.files import CONFIGURATION
@@ -50,7 +61,7 @@ class Inspection:
                 context = Context(rule, view, self._is_ignored, version, job.selected)
                 for finding in chain(rule.check(context), findings_in_unread_templates(rule, view)):
                     if finding.group is None and finding.fix.level != "none" and not finding.fix.changes:
-                        raise ValueError(f"{rule.name} gave a fix with no edits, outside any group")
+                        raise EditError(f"{rule.name} gave a fix with no edits, outside any group")
                     by_view.setdefault(FindingKey.of(rule, finding), {}).setdefault(view, finding)
             if by_view:
                 self._keep(rule, {key: self._with_opt_out(key, self._agree(found)) for key, found in by_view.items()})
@@ -98,7 +109,7 @@ class Inspection:
                 for source, edit in finding.fix.changes:
                     wanting[source.path, edit].update(dict.fromkeys(_blocks(finding), finding))
         kept = {
-            key: with_allowed(finding.with_risks(*self._risks_of_place(key.rule, finding, wanting)))
+            key: with_allowed(self._with_risks_of_place(key.rule, finding, wanting))
             for key, finding in active.items()
             if key.path in self._job.reported
         }
@@ -106,6 +117,13 @@ class Inspection:
             left_out = {key: it.with_risks(PROTECTED_FILE.at()) for key, it in findings.items() if key not in kept}
             kept = {key: it for key, it in with_risks_of_group(kept | left_out).items() if key in kept}
         self.findings |= kept
+
+    def _with_risks_of_place(self, rule: str, finding: Finding, wanting: dict[tuple[str, Edit], _ByBlock]) -> Finding:
+        risks, fix = self._risks_of_place(rule, finding, wanting), finding.fix
+        if fix.if_shared and any(risk.reason is SHARED_LOCAL for risk in risks):
+            finding = finding._replace(fix=replace(fix, changes=fix.if_shared))
+            risks = self._risks_of_place(rule, finding, wanting)
+        return finding.with_risks(*risks)
 
     def _risks_of_place(self, rule: str, finding: Finding, wanting: dict[tuple[str, Edit], _ByBlock]) -> list[Risk]:
         if finding.group is not None and self._job.broken:

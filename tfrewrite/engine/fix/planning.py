@@ -1,7 +1,7 @@
 """Runs the rules over one job until nothing more changes. All of it happens in memory."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ from tfrewrite.terraform.sections import Change, Expression
 from tfrewrite.terraform.workspace import Workspace
 
 _MAX_PASSES = 250
+_MAX_REPEATS = 3
 
 
 class Tracked(NamedTuple):
@@ -42,7 +43,7 @@ class Planner:
         self.original = self.workspace = draft
         self.original_views = self.views = views_of(job, self.workspace)
         self.first = self._inspect()
-        self._took_a_risk = False
+        self._took_a_risk, self._made = False, Counter[Hashable]()
         self.tracked: dict[FindingKey, Tracked] = {}
         self.before: dict[str, str] = {}
         """The text that was read, of each file that changes."""
@@ -66,6 +67,7 @@ class Planner:
         for _ in range(_MAX_PASSES):
             chosen = self._choose(findings)
             self._track(findings, chosen)
+            self._require_progress(findings, chosen)
             self._took_a_risk |= any(findings[key].fix.risks for key in chosen)
             # What is left in a block that is being edited may yet need a data source that now looks unread.
             blocks = {key.block for key in chosen}
@@ -99,6 +101,15 @@ class Planner:
                 {key: self.suppressions.with_allowed(it) for key, it in held.items()}
             )
         return inspection
+
+    def _require_progress(self, findings: dict[FindingKey, Finding], chosen: set[FindingKey]) -> None:
+        """A user's rule that adds a block on every pass could double the file each time."""
+        for key in (key for key in chosen if self.job.rules[key.rule].origin):
+            written = tuple(edit.text for _, edit in findings[key].fix.changes)
+            self._made[key, written] += any(written)
+            if self._made[key, written] > _MAX_REPEATS:
+                cure = "`check` must pass over code that is already fixed"
+                raise VerificationError(f"it offers its fix of {key.address} again after it was made; {cure}", key.path)
 
     def _require_nothing_new(self, findings: dict[FindingKey, Finding]) -> None:
         """A fix that carries a risk may bring a fault to light. A safe one must leave none that was not there."""

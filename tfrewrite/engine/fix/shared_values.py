@@ -21,6 +21,9 @@ def risk_of_reach(change: Change, view: Module, wants_it: Callable[[Source, int]
             continue
         seen.add(place)
         header = source.header_at(start)
+        # Nothing reads a block that is only now added.
+        if start == end and not header.start < start < header.end:
+            continue
         if header.words[0] == "variable" and len(seen) == 1:
             return VARIABLE_DEFAULT.at(f"var.{header.words[-1]}")
         block = source.item(header)

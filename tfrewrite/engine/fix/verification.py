@@ -1,4 +1,4 @@
-"""Checks a result before it is shown or written. A failure is our bug, never the user's."""
+"""Checks a result before it is shown or written. A failure is a rule's bug, never that of the files."""
 
 import re
 from collections import Counter, defaultdict

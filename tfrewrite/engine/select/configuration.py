@@ -10,7 +10,7 @@ from tfrewrite.terraform.tree import Tree
 
 _KEYS = (
     *("select", "extend-select", "ignore", "extend-ignore", "exclude", "extend-exclude"),
-    *("allow", "unsafe-fixes", "kubernetes-version", "warn", "baseline"),
+    *("allow", "unsafe-fixes", "kubernetes-version", "warn", "baseline", "external"),
 )
 
 
@@ -19,7 +19,7 @@ class Configuration:
         self, options: Options, rules: Rules, tree: Tree, flag_roots: tuple[str, ...], boundary: str | None
     ) -> None:
         options.validate(rules)
-        self._rules = rules
+        self._rules, self.notes = rules, list[tuple[str, str]]()
         self._options, self._tree, self._flag_roots, self._boundary = options, tree, flag_roots, boundary
         self._by_directory: dict[str, Settings] = {}
         self._for_every_module = None
@@ -45,6 +45,9 @@ class Configuration:
         stored = load(path, self._rules) if path else Options()
         directory = os.path.realpath(os.path.dirname(path)) if path else None
         options = _merged(stored, flags)
+        selected = (*(options.select or ()), *(options.extend_select or ()))
+        if path and (missing := ", ".join(name for name in dict.fromkeys(selected) if name not in self._rules)):
+            self.notes.append((path, f"selects {missing}, which did not run; pass `--rules FILE` to load it"))
         if flags.no_baseline:
             options = options._replace(baseline=None)
         elif options.baseline:
@@ -80,6 +83,8 @@ def load(path: str, rules: Rules) -> Options:
 
     try:
         table = tomllib.loads(read_text(path).removeprefix(BOM))
+        if "rules" in table:
+            raise UsageError("unknown key 'rules'. This file cannot load code: pass `--rules FILE`")
         require_known(table, _KEYS, "key")
         table |= {key: tuple(value) for key, value in table.items() if isinstance(value, list)}
         options = Options(**{key.replace("-", "_"): value for key, value in table.items()})

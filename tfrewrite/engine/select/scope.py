@@ -43,7 +43,8 @@ class Scope:
             else:
                 message = "no such file or directory" if path else "an empty path was given"
                 self.errors.append(InputError(os.path.abspath(os.path.join(base, path)), message))
-        self.settings_for = Configuration(options, rules, tree, (base, *self.roots), boundary).settings_for
+        self._configuration = Configuration(options, rules, tree, (base, *self.roots), boundary)
+        self.settings_for = self._configuration.settings_for
         for directory in (*self.roots, *self.asked):
             self.settings_for(directory)
         keeps_opt_outs = options.keep_opt_outs and not options.isolated
@@ -51,7 +52,7 @@ class Scope:
 
     @property
     def notes(self) -> list[tuple[str, str]]:
-        return self._notes + self.exclusion.notes()
+        return self._notes + self._configuration.notes + self.exclusion.notes()
 
     def reported(self, directory: str) -> set[str]:
         """The real paths of the files whose findings are wanted."""

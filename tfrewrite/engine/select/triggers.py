@@ -1,6 +1,6 @@
 """Which blocks make a module, or a shared file, concern a rule. Every filter is derived from the rules here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,8 +14,8 @@ class _Wanted(NamedTuple):
     parts_of_sources: set[str]
 
 
-def is_triggered(triggers: tuple[Trigger, ...] | frozenset[Trigger], kinds: Collection[BlockKind]) -> bool:
-    wanted = _wanted_by(triggers)
+def is_triggered(triggers: Sequence[Trigger] | frozenset[Trigger], kinds: Collection[BlockKind]) -> bool:
+    wanted = _wanted_by(triggers if isinstance(triggers, frozenset) else tuple(triggers))
     if not wanted.kinds.isdisjoint(kinds):
         return True
     if wanted.block_types and any(block_type in wanted.block_types for block_type, _ in kinds):
@@ -34,7 +34,7 @@ def _wanted_by(triggers: tuple[Trigger, ...] | frozenset[Trigger]) -> _Wanted:
         if name is None:
             wanted.block_types.add(block_type)
         elif block_type == "module":
-            wanted.parts_of_sources.add(name)
+            wanted.parts_of_sources.add(name.lower())
         else:
             wanted.kinds.add((block_type, name.rpartition("/")[2] if block_type == "provider" else name))
     return wanted

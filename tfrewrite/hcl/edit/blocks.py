@@ -11,6 +11,7 @@ from tfrewrite.hcl.edit.entries import Entry, columns, render_lines
 from tfrewrite.hcl.edit.insertion import insert_lines
 from tfrewrite.hcl.edit.layout import Layout
 from tfrewrite.hcl.edit.moving import moved
+from tfrewrite.hcl.errors import EditError
 from tfrewrite.hcl.nodes import Attribute, Block, Node
 
 _NAME = re.compile(r'"[^"]*"|[\w-]+')
@@ -44,7 +45,7 @@ def set_label(layout: Layout, block: Block, position: int, label: str) -> list[E
 def cut(layout: Layout, item: Attribute | Block, name: str | None) -> tuple[list[Edit], MovedEntry]:
     lines = layout.own_lines(item.start, item.end)
     if lines is None:
-        raise ValueError("only an entry that has its lines to itself can be moved")
+        raise EditError("only an entry that has its lines to itself can be moved")
     start = lines.start
     while layout.previous_line(start) == "comment":
         start = layout.line_start(start - 1)
@@ -55,7 +56,7 @@ def cut(layout: Layout, item: Attribute | Block, name: str | None) -> tuple[list
 def paste(layout: Layout, entry: MovedEntry, after: Node) -> list[Edit]:
     rest = layout.rest_of_line(after.end)
     if rest is None:
-        raise ValueError("an entry can be put only after one that ends its line")
+        raise EditError("an entry can be put only after one that ends its line")
     is_set_apart = isinstance(after, Block) or isinstance(entry.item, Block)
     return [insert_lines(layout, rest.end, [*[""] * is_set_apart, entry.code(layout.indent(after.start))])]
 

@@ -3,22 +3,21 @@
 from collections.abc import Iterable, Sequence
 
 from tfrewrite.lint.reasons import OF_ANY_RULE, Reason
-from tfrewrite.lint.rule import Rule
+from tfrewrite.lint.rule import Rule, Rules
 from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, Terms
-from tfrewrite.rules.registry import RULES
 
 RULES_PAGE, REASONS_PAGE = "rules.md", "reasons.md"
 
 
-def rules_by_name() -> list[Rule]:
-    return [RULES[name] for name in sorted(RULES)]
+def rules_by_name(rules: Rules) -> list[Rule]:
+    return [rules[name] for name in sorted(rules)]
 
 
 def list_of_rules(rules: Iterable[Rule]) -> Terms:
     return Terms({rule.name: _summary(rule) for rule in rules}, RULES_PAGE)
 
 
-def overview() -> list[DocBlock]:
+def overview(rules: Rules) -> list[DocBlock]:
     usage = {
         "tfrewrite explain RULE": "The symptom, the cause, before and after.",
         "tfrewrite explain REASON": "Why a fix is not safe, and what to check.",
@@ -26,34 +25,35 @@ def overview() -> list[DocBlock]:
         "tfrewrite explain 'Error: ...' PATH": "The same, with the causes that those files show first.",
         "tfrewrite explain - < apply.log": "The same, for a whole log.",
     }
-    return [Heading("Rules"), list_of_rules(rules_by_name()), Heading("More"), Terms(usage)]
+    return [Heading("Rules"), list_of_rules(rules_by_name(rules)), Heading("More"), Terms(usage)]
 
 
 def about_rule(rule: Rule) -> list[DocBlock]:
     explanation = rule.explanation
-    blocks: list[DocBlock] = [
-        *(Heading(rule.name), _summary(rule)),
-        *(Heading("Symptom", 1), explanation.symptom),
-        *(Heading("Cause", 1), explanation.cause),
-        *(Heading("Before", 1), Code(explanation.before, "hcl")),
-        *(Heading("After", 1), Code(explanation.after, "hcl")),
-        *(Heading("When the fix is not safe", 1), explanation.not_safe),
-    ]
+    parts: dict[str, DocBlock] = {
+        "Symptom": explanation.symptom,
+        "Cause": explanation.cause,
+        "Before": explanation.before and Code(explanation.before, "hcl"),
+        "After": explanation.after and Code(explanation.after, "hcl"),
+        "When the fix is not safe": explanation.not_safe,
+    }
+    blocks: list[DocBlock] = [Heading(rule.name), _summary(rule)]
+    blocks += [block for title, part in parts.items() if part for block in (Heading(title, 1), part)]
     for level, lead in (("unsafe", "Fixed only with `--allow REASON` or `--unsafe-fixes`:"), ("none", "Left to you:")):
         if reasons := {reason.name: reason.why for reason in explanation.reasons if reason.level == level}:
             blocks += lead, Terms(reasons, REASONS_PAGE)
     return blocks
 
 
-def about_reason(reason: Reason) -> list[DocBlock]:
+def about_reason(reason: Reason, rules: Rules) -> list[DocBlock]:
     accept = f"Then accept the risk with `--allow {reason.name}`."
     no_flag = "There is no automatic fix, so `--allow` does not apply."
-    rules = [f"`{rule.name}`" for rule in rules_by_name() if reason in rule.explanation.reasons]
+    givers = [f"`{rule.name}`" for rule in rules_by_name(rules) if reason in rule.explanation.reasons]
     return [
         Heading(reason.name),
         reason.why,
         f"{reason.advice} {accept if reason.level == 'unsafe' else no_flag}",
-        f"Given by {', '.join(rules)}." if rules and reason not in OF_ANY_RULE else "Any rule can give it.",
+        f"Given by {', '.join(givers)}." if givers and reason not in OF_ANY_RULE else "Any rule can give it.",
     ]
 
 
@@ -62,8 +62,8 @@ def no_match(nearest: Sequence[str]) -> list[DocBlock]:
         return [f"No match. Did you mean {' or '.join(f'`tfrewrite explain {name}`' for name in nearest)}?"]
     return [
         "No match: that is not a rule, a reason, or an error that tfrewrite knows.",
-        "`tfrewrite explain` lists the rules, `tfrewrite explain - < FILE` reads a whole log, "
-        "and `tfrewrite check` looks for every fault in your files.",
+        "`tfrewrite explain` lists the rules (with `--rules FILE`, your own too), "
+        "`tfrewrite explain - < FILE` reads a whole log, and `tfrewrite check` looks for every fault in your files.",
     ]
 
 

@@ -9,7 +9,7 @@ from tfrewrite.report.explain import explanations
 from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, NumberedList, as_markdown
 from tfrewrite.report.explain.known_errors import Cause, KnownError, known_errors
 from tfrewrite.report.markup import prose
-from tfrewrite.rules.registry import REASONS
+from tfrewrite.rules.registry import REASONS, RULES
 
 _NOTICE = "<!-- Made by scripts/generate-docs. Edit the texts in {}, not this page. -->\n\n"
 
@@ -23,7 +23,7 @@ def generated_pages() -> dict[str, str]:
 
 
 def _rules_page() -> str:
-    rules = explanations.rules_by_name()
+    rules = explanations.rules_by_name(RULES)
     opening: list[DocBlock] = [
         Heading("Rules"),
         "`tfrewrite explain RULE` prints any of these. `tfrewrite explain 'Error: ...'` finds an error's causes.",
@@ -45,7 +45,7 @@ def _reasons_page() -> str:
     ):
         reasons = [REASONS[name] for name in sorted(REASONS) if REASONS[name].level == level]
         sections.append(as_markdown([Heading(title), lead], level=2))
-        sections += [as_markdown(explanations.about_reason(reason), level=3) for reason in reasons]
+        sections += [as_markdown(explanations.about_reason(reason, RULES), level=3) for reason in reasons]
     return _NOTICE.format("the rules and each reasons.py") + "\n".join(sections)
 
 

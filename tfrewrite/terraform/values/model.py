@@ -129,6 +129,14 @@ class Value(NamedTuple):
         return data if isinstance(data, bool) else True if data == "true" else False if data == "false" else None
 
     @property
+    def entries(self) -> dict[str | int, list[Value]] | None:
+        """The possible values at each key or position. None unless it is a collection whose keys are all known."""
+        if not isinstance(self.data, Collection) or not self.data.is_complete:
+            return None
+        found = {key: values() for key, values in self.data.entries.items()}
+        return {key: [it._replace(data=UNKNOWN) if it.data is ERROR else it for it in found[key]] for key in found}
+
+    @property
     def is_refused_as_text(self) -> bool:
         return self.data is None or self.data is ERROR or isinstance(self.data, Collection)
 
