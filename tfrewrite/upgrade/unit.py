@@ -153,7 +153,10 @@ def _joined_to(upgrade: ProviderUpgrade, view: Module) -> Iterator[str]:
     yield view.directory
     if view.remote_source and (file := wrappers.source_file(view)):
         yield os.path.dirname(file.path)
-    yield from (os.path.dirname(source.path) for source in view.sources if source.mentions(upgrade.name))
+    for source in view.sources:
+        if source.mentions(upgrade.name):
+            yield os.path.dirname(source.path)
+            yield from view.workspace.tree.linked_from.get(source.path, ())
     yield from (os.path.dirname(template.path) for template in old_templates(upgrade, view))
     yield from (call.module.directory for call in local_calls(view.callers))
     yield from (child.directory for child in _children(view) if _is_concerned(upgrade, child))

@@ -1,0 +1,15 @@
+from click.testing import CliRunner
+
+from tfrewrite.cli.main import cli
+
+
+def test_the_new_types_are_pushed_before_the_plan_that_helm_needs(project):
+    project.write(
+        'resource "helm_release" "quay" {\n  chart   = "quay"\n  version = "1.0.0"\n}\n\n'
+        'resource "kubernetes_namespace" "quay" {}\n'
+    )
+    flags = ["--select", "helm-upgrade,kubernetes-upgrade", "--allow", "state-migration,helm-chart-version"]
+
+    output = CliRunner().invoke(cli, ["fix", str(project.root), *flags]).output
+
+    assert output.index("terraform state push") < output.index("terraform plan -out")
