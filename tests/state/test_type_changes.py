@@ -14,13 +14,14 @@ from tfrewrite.terraform.state.states import read_state
 OLD, NEW = "kubernetes_secret", "kubernetes_secret_v1"
 
 
-def code(*moves, declares=(f"{NEW}.b",)):
+def code(*moves, declares=(f"{NEW}.b",), count=None):
+    body = f" count = {count} " if count else ""
     blocks = [f"moved {{\n  from = {source}\n  to   = {target}\n}}\n" for source, target in moves]
     for type, name in (it.split(".") for it in declares):
         blocks.append(
             f'module "{name}" {{\n  source = "./app"\n}}\n'
             if type == "module"
-            else f'resource "{type}" "{name}" {{}}\n'
+            else f'resource "{type}" "{name}" {{{body}}}\n'
         )
     return "".join(blocks)
 
@@ -38,9 +39,9 @@ def migrated(project, *addresses, folder=".", **options):
 @pytest.mark.parametrize(
     ("root", "moved"),
     [
-        (code(RENAME), {f"{OLD}.b[0]": f"{NEW}.b[0]", f"{OLD}.b[0] deposed": f"{NEW}.b[0] deposed"}),
+        (code(RENAME, count=1), {f"{OLD}.b[0]": f"{NEW}.b[0]", f"{OLD}.b[0] deposed": f"{NEW}.b[0] deposed"}),
         (code(RENAME, (f"{OLD}.a", f"{OLD}.b")), {f'{OLD}.a["x"]': f'{NEW}.b["x"]'}),
-        (code(RENAME, (f"{OLD}.b", f"{OLD}.b[0]")), {f"{OLD}.b": f"{NEW}.b[0]"}),
+        (code(RENAME, (f"{OLD}.b", f"{OLD}.b[0]"), count=1), {f"{OLD}.b": f"{NEW}.b[0]"}),
         (code(RENAME, (f'{OLD}.a["0"]', f"{OLD}.b")), {f'{OLD}.a["0"]': f"{NEW}.b", f"{OLD}.a[0]": f"{OLD}.a[0]"}),
         (code(declares=["module.m"]), {f'module.m["x"].{OLD}.b': f'module.m["x"].{NEW}.b'}),
         (code((f"{OLD}.a", f"module.m.{OLD}.b"), declares=["module.m"]), {f"{OLD}.a": f"module.m.{NEW}.b"}),
@@ -62,7 +63,7 @@ def test_each_instance_gets_the_type_at_the_end_of_its_moves(project, root, move
 
 
 def test_dependencies_follow(project):
-    project.write(code(RENAME, declares=[f"{NEW}.b", "a_b.c"]))
+    project.write(code(RENAME, declares=[f"{NEW}.b", "a_b.c"], count=1))
 
     records = migrated(project, f"{OLD}.b[0]", "a_b.c", records={"a_b.c": {"dependencies": ["data.a_b.d", f"{OLD}.b"]}})
 
@@ -85,6 +86,8 @@ def test_a_terragrunt_unit_and_json_syntax(project):
     ("root", "addresses", "said"),
     [
         (code(RENAME), [f"{OLD}.b", f"{NEW}.b"], "Two objects"),
+        (code(RENAME), [f"{OLD}.b[0]"], f"from {OLD}.b[0] to {OLD}.b in"),
+        (code(RENAME, count=1), [f"{OLD}.b"], f"from {OLD}.b to {OLD}.b[0] in"),
         (code(("kubernetes_ingress.b", f"{NEW}.b")), ["kubernetes_ingress.b"], "not known to be the same"),
         (
             code((f"{OLD}.a", f"module.m.{OLD}.b"), ("module.l", "module.m"), declares=["module.m"]),

@@ -26,6 +26,7 @@ def change_types(
         if successors.get(old.type) != new.type:
             problem = f"It moves to {new.type}, whose state is not known to be the same. Remove that `moved` block."
             migration.refusals.append((old, problem))
+        migration.refusals += [(old, problem) for problem in _implied_move(old, route)]
         addresses[instance] = _address_to_write(old, new, moves)
         blocks |= {move: old for move, _ in route}
     problem = (
@@ -36,6 +37,19 @@ def change_types(
     migration.refusals += _conflicts(state, addresses, moves) if addresses else ()
     migration.changed = _rewritten(state, addresses)
     return migration
+
+
+def _implied_move(old: Address, route: list[tuple[Move, Address]]) -> Iterator[str]:
+    """Where `count` comes or goes, Terraform moves the object by itself, but not once a `moved` block names it."""
+    new, last = route[-1][1], next(move for move, _ in reversed(route) if move.changes_type)
+    block = last.block.module.declaration(Address(new.kind, new.type, new.name)) if len(last.target) == 1 else None
+    if block and not block.value("for_each") and new.key == (None if block.value("count") else 0):
+        source = Address(old.kind, old.type, new.name, new.key)
+        target = replace(source, key=0 if new.key is None else None)
+        yield (
+            "`count` was added or removed since the last apply, so the plan would delete it. "
+            f"Add a `moved` block from {source} to {target} in its module."
+        )
 
 
 def _address_to_write(old: Address, new: Address, moves: Moves) -> Address:
