@@ -81,6 +81,17 @@ def test_the_state_shows_a_risk(project, groups, running, reason):
     assert upgrade(project, f"eks_managed_node_groups = {groups}", running, variable) == {reason}
 
 
+def test_a_terragrunt_unit_that_runs_the_module_has_its_own_state(project):
+    address = group("a").removeprefix("module.eks.")
+    source = 'terraform {\n  source = "tfr:///terraform-aws-modules/eks/aws?version=20.37.2"\n}\n'
+    state = state_of(address, records={address: {"attributes": {"ami_type": AL2}}})
+    project.write({"terragrunt.hcl": source + "inputs = { eks_managed_node_groups = { a = {} } }\n", "old": state})
+
+    project.fix(select=("eks-upgrade",), state=("old",))
+
+    assert f'ami_type = "{AL2}"' in " ".join(project.read("terragrunt.hcl").split())
+
+
 def change(address, action, before=None, after=None, unknown=None):
     parsed = Address.parse(address)
     return {

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.files import ancestors, is_other_hcl, is_within
+from tfrewrite.terraform.files import VARIABLES, ancestors, is_other_hcl, is_within
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Layer, Section
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.terragrunt.inputs import sets_variables
 from tfrewrite.terraform.terragrunt.scope import TerragruntScope, evaluate_text
 from tfrewrite.terraform.terragrunt.templates import templates_in
 from tfrewrite.terraform.terragrunt.units import Unit, is_a_terraform_file
@@ -82,6 +83,11 @@ def inputs_in(file: Source, module: Module) -> Expression | None:
     return (
         Expression(inputs.value, file, TerragruntScope(file, unit.place if unit else None, module)) if inputs else None
     )
+
+
+def has_variable_files(module: Module) -> bool:
+    """Whether its variables may get values from elsewhere than the wrapper's inputs."""
+    return bool(module.side_files(VARIABLES)) or any(map(sets_variables, files_of(module)))
 
 
 def file_setting_a_backend(module: Module, backends: tuple[str, ...]) -> str | None:

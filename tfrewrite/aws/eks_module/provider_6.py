@@ -78,6 +78,7 @@ CONFLICTS = {
 }
 
 NEEDS = (
+    Needs("resource", "aws_instance", ("user_data_base64",), "`user_data` is stored in clear", "user_data"),
     Needs("resource", "aws_cur_report_definition", ("s3_prefix",), "it is required", is_refused=True),
     Needs("resource", "aws_ssoadmin_account_assignment", ("target_type",), "it is required", is_refused=True),
     Needs("resource", "aws_redshift_cluster", ("encrypted",), "it becomes true"),

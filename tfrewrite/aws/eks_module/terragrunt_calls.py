@@ -74,6 +74,8 @@ class TerragruntCall(Call):
                 outcome.risk(reasons.UNREAD_INPUT, "", "the keys of these `inputs` cannot be read", inputs)
             for name in (it for it in possible.keys if it in old and it not in _NEVER_MATTER):
                 outcome.risk(SET_ELSEWHERE, "", f"`{name}` is set in another file than the source", inputs)
+        if wrappers.has_variable_files(self.module):
+            outcome.risk(reasons.UNREAD_INPUT, "", "a unit also sets variables in another way", self.block.whole)
         if not together.is_fully_read:
             outcome.risk(reasons.UNREAD_INPUT, "", "a unit includes a file that cannot be read", self.block.whole)
 

@@ -5,6 +5,7 @@ import re
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import Key
 from tfrewrite.terraform.sections import Expression
+from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.scope import TerragruntScope
 from tfrewrite.terraform.values.evaluator import evaluator_for, values_of, without_errors
 from tfrewrite.terraform.values.following import WITHOUT_USES
@@ -13,13 +14,17 @@ _SETS_VARIABLES = re.compile(r'\.tfvars|_var_files|"-var|TF_VAR_')
 """In a generated file, or in `extra_arguments`."""
 
 
+def sets_variables(file: Source) -> bool:
+    return bool(_SETS_VARIABLES.search(file.text_of_blocks("generate") + file.text_of_blocks("terraform")))
+
+
 def inputs_named(module: Module, name: str) -> tuple[list[Expression], bool, bool]:
     """The expressions that its unit may pass, whether it may pass none, and whether there can be no other."""
     assert module.terragrunt
     unit, given, is_omitted = module.terragrunt.unit, list[Expression](), True
     is_all = unit.fully_read
     for file in unit.files:
-        is_all &= not _SETS_VARIABLES.search(file.text_of_blocks("generate") + file.text_of_blocks("terraform"))
+        is_all &= not sets_variables(file)
         if inputs := file.attribute("inputs"):
             scope = module.remember(file, lambda: TerragruntScope(file, unit.place, module))  # noqa: B023
             mappings = values_of(Expression(inputs.value, file, scope), WITHOUT_USES)
