@@ -158,7 +158,7 @@ def test_verify_passes_what_the_upgrade_always_changes(tmp_path, changes):
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        (addon(most_recent=True), "The addon `dns` may be upgraded. Set its `most_recent = false`"),
+        (addon(most_recent=True), "The addon `dns` may be upgraded. Set its `addon_version`"),
         (custom_policy(auto_mode=True), ""),
         (karpenter(policy({**RUN, "Condition": {"Null": {"tag": "false"}}})), "can then start no nodes"),
         (karpenter(policy(RUN, {"Action": "iam:*"})), ""),

@@ -51,7 +51,7 @@ _ROWS = (
         "aws_eks_addon",
         "addon_version",
         "The addon `{key}` may be upgraded.",
-        "Set its `most_recent = false`, or its `addon_version` to the installed one.",
+        "Set its `addon_version` to the installed one; or `most_recent = false`, unless it was true on 20.",
     ),
     Row(
         "aws_eks_addon",
