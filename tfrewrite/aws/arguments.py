@@ -91,8 +91,8 @@ class AwsArguments(Arguments):
             return True
         # The last flag wins, so one under a condition needs whatever comes before it to be right too.
         for option in reversed(self.options("--output")):
-            leaves = evaluate(option.value, all_branches=True) if option.value and option.text is None else []
-            formats = {option.text} if option.text else {leaf.literal for leaf in leaves if not leaf.reference}
+            results = evaluate(option.value, all_branches=True) if option.value and option.text is None else []
+            formats = {option.text} if option.text else {result.literal for result in results if not result.reference}
             if formats != {"json"}:
                 return False
             if option.flag.is_certain:

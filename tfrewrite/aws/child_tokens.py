@@ -32,7 +32,7 @@ class ChildToken(NamedTuple):
 def child_token(token: Token) -> ChildToken | None:
     """None unless the child also gives the name, and signs with an aws configuration of the caller's."""
     inner = non_blank(follow(token.value, into_modules=True))
-    auth = inner[0].reference if len(inner) == len(token.leaves) == 1 else None
+    auth = inner[0].reference if len(inner) == len(token.branches) == 1 else None
     block = auth.declaration if auth and auth.address.type == AUTH and auth.path == ("token",) else None
     name = block.value("name") if block else None
     if auth is None or block is None or name is None or is_set(block.value("region")) or null_cluster_ids(name):
@@ -41,7 +41,7 @@ def child_token(token: Token) -> ChildToken | None:
         return None
     provider = _as_known_in(token.value.module, block)
     given = _conditions_that_hold(inner[0], block, name)
-    names = list(dict.fromkeys(_names(token.leaves[0], name, given, token.value.source)))
+    names = list(dict.fromkeys(_names(token.branches[0], name, given, token.value.source)))
     if provider is None or not names:
         return None
     return ChildToken(auth, names, identity_of(token.value.module, provider, token.value.source))
@@ -60,22 +60,24 @@ def _as_known_in(module: Module, data_source: Section) -> ProviderName | None:
 
 def _conditions_that_hold(token: Value, data_source: Section, name: Expression) -> list[Condition]:
     """Whenever there is a token."""
-    leaves = [token]
+    results = [token]
     for value in filter(None, [name, data_source.value("count")]):
-        possible = [leaf for leaf in non_blank(follow(value, into_modules=True)) if leaf.literal != 0]
-        leaves += possible if len(possible) == 1 else []
-    return [condition for leaf in leaves for condition in branches_taken(leaf)]
+        possible = [result for result in non_blank(follow(value, into_modules=True)) if result.literal != 0]
+        results += possible if len(possible) == 1 else []
+    return [condition for result in results for condition in branches_taken(result)]
 
 
 def _is_set_given(output: Expression, given: list[Condition]) -> bool:
-    needed = (condition for leaf in non_blank(follow(output, into_modules=True)) for condition in branches_taken(leaf))
+    needed = (
+        condition for result in non_blank(follow(output, into_modules=True)) for condition in branches_taken(result)
+    )
     return all(any(outcome is it.outcome and same_value(test, it.test) for it in given) for test, outcome in needed)
 
 
-def _names(leaf: Value, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
+def _names(result: Value, name: Expression, given: list[Condition], target: Source) -> Iterator[str]:
     """The child's outputs that hold the name, under the index and the conditions that the token has."""
-    call = leaf.reference
-    child = leaf.expression.module.child(call.address.name) if call and call.address.kind == "module" else None
+    call = result.reference
+    child = result.expression.module.child(call.address.name) if call and call.address.kind == "module" else None
     instance = instance_code(call, target) if call else None
     if call is None or child is None or instance is None:
         return
@@ -86,8 +88,8 @@ def _names(leaf: Value, name: Expression, given: list[Condition], target: Source
                 code = f'({code} == null ? "" : {code})'
             if call.instance and call.instance.picks:
                 code = f'try({code}, "")'
-            whole = rebuild(leaf, code, target, never_null=True)
-            if whole and expression(leaf.expression.module, whole, target):
+            whole = rebuild(result, code, target, never_null=True)
+            if whole and expression(result.expression.module, whole, target):
                 yield whole
 
 
@@ -96,8 +98,8 @@ def _outputs(child: Module) -> list[tuple[str, Expression]]:
     blocks = filter(None, map(child.declaration, child.addresses("output")))
     found = [(block.labels[0], value) for block in blocks if block.labels and (value := block.value("value"))]
     for name, value in list(found):
-        leaf = resolve(value)
-        if isinstance(leaf.expression.node, nodes.Object) and not leaf.keys:
-            entries = [entry for entry in leaf.expression.node.attributes() if (entry.name or "").isidentifier()]
-            found += [(f"{name}.{entry.name}", leaf.expression.at(entry.value)) for entry in entries]
+        result = resolve(value)
+        if isinstance(result.expression.node, nodes.Object) and not result.keys:
+            entries = [entry for entry in result.expression.node.attributes() if (entry.name or "").isidentifier()]
+            found += [(f"{name}.{entry.name}", result.expression.at(entry.value)) for entry in entries]
     return found

@@ -45,9 +45,9 @@ class ClusterAttribute(NamedTuple):
 
 def cluster_attribute_of(values: list[Value]) -> ClusterAttribute | None:
     """`values` are what an expression is followed to."""
-    leaves, instances = non_blank(values), list[object]()
+    results, instances = non_blank(values), list[object]()
     for _ in range(MAX_CALL_DEPTH):
-        reference = leaves[0].reference if len(leaves) == 1 else None
+        reference = results[0].reference if len(results) == 1 else None
         block = reference.declaration if reference and reference.address.kind in ("resource", "module") else None
         if reference is None or block is None:
             return None
@@ -55,15 +55,15 @@ def cluster_attribute_of(values: list[Value]) -> ClusterAttribute | None:
         instances.append(key.expression.text if key.expression and key.constant is None else key.constant or 0)
         if reference.address.kind == "resource" or known_module(block):
             aspect = _aspect(reference, block)
-            if "base64decode" in leaves[0].functions:
+            if "base64decode" in results[0].functions:
                 aspect = "pem" if aspect == "ca" else None
-            return ClusterAttribute(aspect, reference, tuple(instances), tuple(leaves[0].tests)) if aspect else None
+            return ClusterAttribute(aspect, reference, tuple(instances), tuple(results[0].tests)) if aspect else None
         output = (
             reference.value.module.output_of(reference.address.name, str(reference.path[0])) if reference.keys else None
         )
         if output is None:
             return None
-        leaves = non_blank(follow_on(leaves[0], output, reference.keys[1:]))
+        results = non_blank(follow_on(results[0], output, reference.keys[1:]))
     return None
 
 

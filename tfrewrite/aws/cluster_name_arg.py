@@ -68,9 +68,9 @@ def name_from_child(connection: Connection, token: Token, names: Sequence[str], 
 def data_source_of_host(connection: Connection) -> Value | None:
     """The cluster data source that the host is read from."""
     host = connection.section.value(HOST)
-    leaves = non_blank(follow(host)) if host else []
-    reference = leaves[0].reference if len(leaves) == 1 else None
-    return leaves[0] if reference and is_cluster_data_source(reference.address) else None
+    results = non_blank(follow(host)) if host else []
+    reference = results[0].reference if len(results) == 1 else None
+    return results[0] if reference and is_cluster_data_source(reference.address) else None
 
 
 def names_cluster(option: Option, name: Expression | None) -> bool:
@@ -133,19 +133,19 @@ def _comment_on(name: Expression) -> list[Change]:
 
 def _candidates(connection: Connection, sources: Sequence[Value], target: Source) -> Iterator[tuple[str, bool]]:
     """In the contract's order: the name, a waiting output, the cluster data source's name, the auth data source's."""
-    leaves = list(dict.fromkeys(filter(None, [*sources, data_source_of_host(connection)])))
-    references = [(leaf, leaf.reference) for leaf in leaves if leaf.reference]
-    blocks = [(leaf, block) for leaf, reference in references if (block := reference.declaration)]
-    for leaf, block in blocks:
+    results = list(dict.fromkeys(filter(None, [*sources, data_source_of_host(connection)])))
+    references = [(result, result.reference) for result in results if result.reference]
+    blocks = [(result, block) for result, reference in references if (block := reference.declaration)]
+    for result, block in blocks:
         if name := portable_name(block, target):
-            yield name, leaf is sources[0]
+            yield name, result is sources[0]
     for _, block in blocks:
         for reference in reached_from(block.expressions()) if not is_counted(block) else ():
             if reference.address.kind == "module" and reference.declaration and not is_counted(reference.declaration):
                 yield from ((output, False) for output in name_outputs_of(reference))
-    for leaf, _reference in sorted(references, key=lambda pair: not is_cluster_data_source(pair[1].address)):
-        if code := attribute_under_guard(leaf, "name", target):
-            yield code, leaf is sources[0]
+    for result, _reference in sorted(references, key=lambda pair: not is_cluster_data_source(pair[1].address)):
+        if code := attribute_under_guard(result, "name", target):
+            yield code, result is sources[0]
 
 
 def _text_behind(name: Expression | None) -> str | None:

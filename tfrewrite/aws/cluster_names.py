@@ -52,12 +52,12 @@ def same_cluster(first: Expression | None, second: Expression | None) -> bool:
 def unguarded(name: Expression) -> Expression:
     """A name that is blank while its cluster is switched off still names that cluster."""
     for _ in range(_MAX_NAMES_IN_A_ROW):
-        leaves = non_blank(follow(name, into_modules=True))
-        if len(leaves) != 1:
+        results = non_blank(follow(name, into_modules=True))
+        if len(results) != 1:
             break
-        inner = name_behind(leaves[0].reference) if leaves[0].reference else None
+        inner = name_behind(results[0].reference) if results[0].reference else None
         if inner is None:
-            return name if leaves[0].keys else leaves[0].expression
+            return name if results[0].keys else results[0].expression
         name = inner
     return name
 
@@ -67,11 +67,11 @@ def portable_name(block: Section, target: Source) -> str | None:
     name = block.value("name")
     if name is None or _may_become_null(name) or (is_counted(block) and not _always_exists(name, block)):
         return None
-    leaves = non_blank(follow(name))
-    reference = leaves[0].reference if len(leaves) == 1 else None
+    results = non_blank(follow(name))
+    reference = results[0].reference if len(results) == 1 else None
     if reference and is_connection_data_source(reference.address) and reference.path == ("id",):
         # While the read is deferred, `.name` stays known and `.id` does not.
-        return attribute_under_guard(leaves[0], "name", target)
+        return attribute_under_guard(results[0], "name", target)
     return name.code_for(target)
 
 
@@ -144,14 +144,14 @@ def instance_code(reference: Reference, target: Source) -> str | None:
     return index and f"{reference.address}[{index}]"
 
 
-def attribute_under_guard(leaf: Value, attribute: str, target: Source) -> str | None:
-    """Another attribute of the data source that a leaf reads, under the same index and conditions."""
-    reference = leaf.reference
+def attribute_under_guard(result: Value, attribute: str, target: Source) -> str | None:
+    """Another attribute of the data source that a value reads, under the same index and conditions."""
+    reference = result.reference
     instance = instance_code(reference, target) if reference else None
     if reference is None or instance is None:
         return None
     code = f"{instance}.{attribute}"
     if reference.instance and reference.instance.picks:
-        is_single = leaf.functions & {"one", "join"}
+        is_single = result.functions & {"one", "join"}
         code = f'join("", {reference.address}[*].{attribute})' if is_single else f'try({code}, "")'
-    return rebuild(leaf, code, target, never_null=True, undecoded=True)
+    return rebuild(result, code, target, never_null=True, undecoded=True)

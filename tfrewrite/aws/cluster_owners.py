@@ -41,11 +41,11 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
     name = block.value("name") if block else None
     if block is None or name is None:
         return None
-    leaves = non_blank(follow(_without_each_value(name, block)))
-    if any(leaf.is_cut_off for leaf in leaves):
+    results = non_blank(follow(_without_each_value(name, block)))
+    if any(result.is_cut_off for result in results):
         return UNFOLLOWABLE.at(f"the name of {data_source.address} is part of a cycle")
-    named = leaves[0].reference if len(leaves) == 1 else None
-    attribute = cluster_attribute_of(leaves) if named and named.address.kind in ("resource", "module") else None
+    named = results[0].reference if len(results) == 1 else None
+    attribute = cluster_attribute_of(results) if named and named.address.kind in ("resource", "module") else None
     if attribute and attribute.aspect == "former name":
         return reasons.NOT_A_NAME.at(f"{data_source.address} is named by `{attribute.cluster.path[0]}`")
     if named and attribute and attribute.aspect == "name":
@@ -65,7 +65,7 @@ def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> 
     if unreadable := next(filter(_is_unreadable, awaited), None):
         detail = f"{data_source.address} depends on {unreadable.address}"
         return UNREADABLE_MODULE.at(detail)
-    named = (leaf.reference for leaf in follow(name))
+    named = (result.reference for result in follow(name))
     if unreadable := next((it for it in named if it and _is_unreadable(it) and _may_create_a_cluster(it)), None):
         return UNREADABLE_MODULE.at(f"{data_source.address} is named by {unreadable.address}")
     return None

@@ -45,7 +45,7 @@ class Read(NamedTuple):
     attribute: str
     value: Expression
     data_source: Reference
-    leaf: Value | None
+    followed: Value | None
     """None if the data source is somewhere inside a computed value."""
     owner: Owner | Risk
 
@@ -65,16 +65,16 @@ def mock_risks(module: Module, reads: list[Read]) -> list[Risk]:
 
 def lookup_reads(connection: Connection) -> Iterator[Read]:
     for attribute, value in _values(connection):
-        for leaf in non_blank(follow(value)):
-            reference = leaf.reference
-            for source in [reference] if reference else reached_from([leaf.expression]):
+        for result in non_blank(follow(value)):
+            reference = result.reference
+            for source in [reference] if reference else reached_from([result.expression]):
                 stays_known = attribute == "args" and source.path == ("name",)
                 if (
                     is_cluster_data_source(source.address)
                     and not stays_known
                     and (owner := owner_of(source, value.source))
                 ):
-                    yield Read(attribute, value, source, leaf if reference else None, owner)
+                    yield Read(attribute, value, source, result if reference else None, owner)
 
 
 def _values(connection: Connection) -> list[tuple[str, Expression]]:
@@ -96,7 +96,7 @@ def direct_fix(connection: Connection, reads: list[Read]) -> Fix:
     # The name in args is chosen last, since it may have to keep a wait.
     name = _cluster_name(connection)
     others = {value: direct for value, direct in directs.items() if value != name}
-    sources = [read.leaf for read in sorted(reads, key=lambda read: read.value != name) if read.leaf]
+    sources = [read.followed for read in sorted(reads, key=lambda read: read.value != name) if read.followed]
     added = [direct.code for direct in others.values()]
     carried = keep_waits_in_exec(connection, sources, list(others), added, must_replace=name in directs)
     if isinstance(carried, Risk):
@@ -115,33 +115,33 @@ def _cluster_name(connection: Connection) -> Expression | None:
 
 def _direct(read: Read, connection: Connection) -> Direct | Risk:
     """The edit that makes one value independent of the data source."""
-    attribute, value, data_source, leaf, owner = read
+    attribute, value, data_source, result, owner = read
     block = data_source.declaration
     if isinstance(owner, Risk):
         return owner
-    if leaf is None or block is None or data_source.path != _PATHS[attribute]:
+    if result is None or block is None or data_source.path != _PATHS[attribute]:
         return common_reasons.UNFOLLOWABLE.at(f"`{attribute}` is computed from {data_source.address}")
     if len(non_blank(follow(value))) > 1:
         return common_reasons.LIVE_BRANCH.at(f"`{attribute}` may come from elsewhere")
     if attribute == "args":
-        name = portable_name(block, value.source) or attribute_under_guard(leaf, "name", value.source)
+        name = portable_name(block, value.source) or attribute_under_guard(result, "name", value.source)
         return Direct(value.replace(name), name) if name else common_reasons.UNFOLLOWABLE.at()
-    return _from_owner(read, leaf, block, owner, connection)
+    return _from_owner(read, result, block, owner, connection)
 
 
-def _from_owner(read: Read, leaf: Value, block: Section, owner: Owner, connection: Connection) -> Direct | Risk:
-    undecoded = read.attribute == CA and "ca" not in owner.parts and "base64decode" in leaf.functions
+def _from_owner(read: Read, result: Value, block: Section, owner: Owner, connection: Connection) -> Direct | Risk:
+    undecoded = read.attribute == CA and "ca" not in owner.parts and "base64decode" in result.functions
     part = owner.parts.get("endpoint" if read.attribute == HOST else "pem" if undecoded else "ca")
     if part is None:
         return MISSING_OUTPUT.at(f"{owner.code} has no output for `{read.attribute}`")
     code = owner.code + part
     if would_close_a_cycle(connection.provider.block, code, read.value.source):
         return DEPENDENCY_CYCLE.at(code)
-    if is_counted(block) and leaf.functions & _COVER_FOR_NO_INSTANCE:
+    if is_counted(block) and result.functions & _COVER_FOR_NO_INSTANCE:
         if not owner.exists_together:
             return CONDITIONAL_CLUSTER.at(f"{read.data_source.address} has a count of its own")
         if read.data_source.instance and read.data_source.instance.picks:
-            code = f"try({code}, null)" if "one" in leaf.functions else f'try({code}, "")'
-    edits = replace_value(leaf, code, undecoded=undecoded)
-    whole = rebuild(leaf, code, read.value.source, undecoded=undecoded)
+            code = f"try({code}, null)" if "one" in result.functions else f'try({code}, "")'
+    edits = replace_value(result, code, undecoded=undecoded)
+    whole = rebuild(result, code, read.value.source, undecoded=undecoded)
     return Direct(edits, whole) if edits and whole else common_reasons.UNFOLLOWABLE.at()

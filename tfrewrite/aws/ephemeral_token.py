@@ -31,18 +31,18 @@ class TokenRead(NamedTuple):
 
     connection: Connection
     value: Expression
-    leaf: Value
+    followed: Value
     reference: Reference
 
 
 def direct_read(connection: Connection) -> TokenRead | None:
     token = token_of(connection)
-    leaf = token.read_from(AUTH, "token") if token else None
-    if token is None or not isinstance(leaf, Value) or leaf.expression.module is not connection.module:
+    result = token.read_from(AUTH, "token") if token else None
+    if token is None or not isinstance(result, Value) or result.expression.module is not connection.module:
         return None
-    reference = leaf.reference
+    reference = result.reference
     return (
-        TokenRead(connection, token.value, leaf, reference) if reference and reference.address.kind == _DATA else None
+        TokenRead(connection, token.value, result, reference) if reference and reference.address.kind == _DATA else None
     )
 
 
@@ -87,7 +87,7 @@ def make_ephemeral(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Chan
 
 
 def _obstacle(read: TokenRead, block: Section) -> Risk | None:
-    if any(part.source.origin is Origin.JSON for part in (*block.parts, read.value, read.leaf.expression)):
+    if any(part.source.origin is Origin.JSON for part in (*block.parts, read.value, read.followed.expression)):
         return JSON_FILE.at()
     if len(block.layers) > 1:
         return SET_ELSEWHERE.at("an override file changes the data source")
@@ -101,11 +101,11 @@ def _obstacle(read: TokenRead, block: Section) -> Risk | None:
 
 def _in_place(read: TokenRead, all_reads: Sequence[TokenRead]) -> list[Change] | None:
     """The edit of the reference where it stands. None if a local would take the value to where it may not go."""
-    site, written = read.leaf.expression, as_reference(read.leaf.expression)
+    site, written = read.followed.expression, as_reference(read.followed.expression)
     if written is None or not isinstance(site.node, nodes.Traversal):
         return None
     # A local that holds the whole data source may be asked for its `id`.
-    if read.leaf.route and "token" not in written.path:
+    if read.followed.route and "token" not in written.path:
         return None
     providers = [each.connection.provider.block for each in all_reads]
     return site.at(site.node.base).replace(_EPHEMERAL) if _reaches_only(providers, site) else None
@@ -130,7 +130,7 @@ def _reaches_only(providers: Sequence[Section], site: Expression) -> bool:
 
 def _in_the_provider(read: TokenRead) -> list[Change] | Risk:
     """The provider reads the ephemeral token itself, and the local stays for its other readers."""
-    code = None if read.connection.section.route else attribute_under_guard(read.leaf, "token", read.value.source)
+    code = None if read.connection.section.route else attribute_under_guard(read.followed, "token", read.value.source)
     if code is None:
         return UNFOLLOWABLE.at("the token is in a local whose other readers may refuse an ephemeral value")
     old, new = (str(Address.of(kind, *read.reference.address.labels)) for kind in (_DATA, _EPHEMERAL))
@@ -139,7 +139,7 @@ def _in_the_provider(read: TokenRead) -> list[Change] | Risk:
 
 def _has_other_readers(block: Section, sharing: Sequence[TokenRead]) -> bool:
     module, address, source = block.module, Address.of(_DATA, *block.labels), block.whole.source
-    sites = {each.leaf.expression for each in sharing}
+    sites = {each.followed.expression for each in sharing}
     if not sites.issuperset(reader.value for reader in readers(module, address)):
         return True
     # Other units run the module with other templates, and other folders may link to its file.

@@ -120,13 +120,15 @@ def _read_files(block: Section, identity: Identity) -> None:
     for name, variable in _FILES.items():
         value = _setting(block, name)
         if value and name in _LISTS_OF_FILES:
-            leaf = resolve(value)
+            result = resolve(value)
             paths = (
-                leaf.expression.node.items if isinstance(leaf.expression.node, nodes.Tuple) and not leaf.keys else None
+                result.expression.node.items
+                if isinstance(result.expression.node, nodes.Tuple) and not result.keys
+                else None
             )
             if paths is None or len(paths) > 1:
                 identity.risks.append(reasons.CREDENTIAL_SETTING.at(f"`{name}` may hold several files"))
-            value = leaf.expression.at(paths[0]) if paths else None
+            value = result.expression.at(paths[0]) if paths else None
         if value and not _is_default_file(value, variable):
             identity.environment[variable] = value
             identity.risks.append(reasons.CREDENTIALS_FILE.at(f"it sets `{name}`"))
@@ -134,8 +136,8 @@ def _read_files(block: Section, identity: Identity) -> None:
 
 def _is_default_file(path: Expression, variable: str) -> bool:
     """The AWS CLI reads that file anyway. The provider expands `~` and environment variables."""
-    leaf = resolve(path)
-    if isinstance(node := leaf.expression.node, nodes.Call) and node.function == "pathexpand" and node.items:
-        path = leaf.expression.at(node.items[0])
+    result = resolve(path)
+    if isinstance(node := result.expression.node, nodes.Call) and node.function == "pathexpand" and node.items:
+        path = result.expression.at(node.items[0])
     name = "config" if variable == "AWS_CONFIG_FILE" else "credentials"
     return text_of(path) in [f"{home}/.aws/{name}" for home in ("~", "$HOME", "${HOME}")]

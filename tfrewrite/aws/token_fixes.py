@@ -80,9 +80,9 @@ def leads_to_a_token(value: Expression) -> bool:
     return any(it.address.type == AUTH and it.path[-1:] in ((), ("token",)) for it in references_leading_to(value))
 
 
-def fix_from_data_source(connection: Connection, token: Token, leaf: Value, auth: Reference) -> tuple[Fix, Identity]:
+def fix_from_data_source(connection: Connection, token: Token, result: Value, auth: Reference) -> tuple[Fix, Identity]:
     # A data source that is declared nowhere, as in a pasted snippet, is taken to name the host's cluster.
-    source = leaf if auth.declaration else data_source_of_host(connection) or leaf
+    source = result if auth.declaration else data_source_of_host(connection) or result
     identity = identity_of_data_source(source, connection.provider.block, token.value.source)
     if connection.exec:
         own = attribute_under_guard(source, "name", source.expression.source) or "null"

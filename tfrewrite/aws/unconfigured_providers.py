@@ -78,7 +78,7 @@ def _may_be_on(call: Section, switch: str, default: bool) -> bool:
     value = call.value(switch)
     if value is None:
         return default
-    literals = [leaf.literal for leaf in evaluate(value, all_branches=True) if leaf.is_literal]
+    literals = [result.literal for result in evaluate(value, all_branches=True) if result.is_literal]
     return not literals or any(each in (True, "true") for each in literals)
 
 

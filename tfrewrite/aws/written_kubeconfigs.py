@@ -48,8 +48,8 @@ def _kubeconfig_output(call: Section | None) -> str:
 def _each_path(paths: Expression) -> list[Expression]:
     found, pending, seen = list[Expression](), [paths], set[Expression]()
     while pending:
-        for leaf in non_blank(follow(pending.pop())):
-            value, node = leaf.expression, leaf.expression.node
+        for result in non_blank(follow(pending.pop())):
+            value, node = result.expression, result.expression.node
             if value in seen:
                 continue
             seen.add(value)
@@ -57,7 +57,7 @@ def _each_path(paths: Expression) -> list[Expression]:
                 pending += map(value.at, node.items)
             else:
                 found.append(value)
-                pending += filter(None, [leaf.reference and default_of(leaf.reference)])
+                pending += filter(None, [result.reference and default_of(result.reference)])
     return found
 
 

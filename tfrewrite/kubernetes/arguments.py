@@ -42,12 +42,12 @@ class Arguments:
         self.can_refer = True
         """False if some part is a variable's value, where nothing of the module can be read."""
         self._parts = 0
-        alternatives = [] if value is None else [leaf for leaf in self._follow(value) if not _is_empty(leaf)]
-        self.branches = [leaf.expression for leaf in alternatives] if _are_lists(alternatives) else []
+        alternatives = [] if value is None else [result for result in self._follow(value) if not _is_empty(result)]
+        self.branches = [result.expression for result in alternatives] if _are_lists(alternatives) else []
         """The command lines of a conditional that chooses between several."""
         self._tail = alternatives[0] if len(alternatives) == 1 else None
-        for leaf in alternatives:
-            self._collect(leaf, () if len(alternatives) == 1 else (Condition(leaf.expression),), False)
+        for result in alternatives:
+            self._collect(result, () if len(alternatives) == 1 else (Condition(result.expression),), False)
 
     def append(self, words: list[str], lists: Sequence[str] = ()) -> list[Change] | None:
         """Add words, and expressions that give lists of words. None if there is no one list to add to."""
@@ -78,32 +78,32 @@ class Arguments:
         return self._tail.expression.at(end) if isinstance(end, nodes.Tuple) else None
 
     def _follow(self, value: Expression) -> list[Value]:
-        leaves = []
-        for leaf in non_blank(follow(value)):
-            reference = leaf.reference
+        results = []
+        for result in non_blank(follow(value)):
+            reference = result.reference
             given = assignments(reference) if reference else []
             default = default_of(reference) if reference else None
             if reference and (given or default):
                 self.is_set_elsewhere = self.is_set_elsewhere or bool(given)
                 self.can_refer = False
                 for source in given or filter(None, [default]):
-                    leaves += non_blank(follow_on(leaf, source, reference.keys))
+                    results += non_blank(follow_on(result, source, reference.keys))
             else:
-                leaves.append(leaf)
-        return leaves
+                results.append(result)
+        return results
 
-    def _collect(self, leaf: Value, conditions: tuple[Condition, ...], flattens: bool) -> None:
-        value, node = leaf.expression, leaf.expression.node
+    def _collect(self, result: Value, conditions: tuple[Condition, ...], flattens: bool) -> None:
+        value, node = result.expression, result.expression.node
         self._parts += 1
-        if leaf.is_cut_off or self._parts > _MAX_PARTS:
+        if result.is_cut_off or self._parts > _MAX_PARTS:
             self.is_opaque = self.is_endless = True
-        elif isinstance(node, nodes.Tuple) and not leaf.keys:
+        elif isinstance(node, nodes.Tuple) and not result.keys:
             for item in map(value.at, node.items):
                 if flattens and any(_is_list(inner) for inner in follow(item)):
                     self._collect_part(item, conditions, True)
                 else:
                     self.words.append(_word(item, conditions))
-        elif isinstance(node, nodes.Call) and _gives_its_words(node) and not leaf.keys:
+        elif isinstance(node, nodes.Call) and _gives_its_words(node) and not result.keys:
             for argument in node.items:
                 self._collect_part(value.at(argument), conditions, flattens or node.function == "flatten")
         else:
@@ -112,11 +112,11 @@ class Arguments:
 
     def _collect_part(self, part: Expression, conditions: tuple[Condition, ...], flattens: bool) -> None:
         # A variable can hold any flags, whatever its default.
-        self.is_opaque = self.is_opaque or any(leaf.reference for leaf in follow(part))
-        leaves = self._follow(part)
-        for leaf in leaves:
-            is_certain = len(leaves) == 1 and not leaf.is_conditional
-            self._collect(leaf, conditions if is_certain else (*conditions, *conditions_of(leaf, part)), flattens)
+        self.is_opaque = self.is_opaque or any(result.reference for result in follow(part))
+        results = self._follow(part)
+        for result in results:
+            is_certain = len(results) == 1 and not result.is_conditional
+            self._collect(result, conditions if is_certain else (*conditions, *conditions_of(result, part)), flattens)
 
 
 def in_rows(words: Sequence[str]) -> list[list[str]]:
@@ -140,19 +140,19 @@ def _gives_its_words(call: nodes.Call) -> bool:
     return call.function in ("concat", "flatten", "compact") and not call.expands
 
 
-def _is_list(leaf: Value) -> bool:
-    node = leaf.expression.node
-    return not leaf.keys and (
+def _is_list(result: Value) -> bool:
+    node = result.expression.node
+    return not result.keys and (
         isinstance(node, nodes.Tuple) or (isinstance(node, nodes.Call) and _gives_its_words(node))
     )
 
 
-def _are_lists(leaves: list[Value]) -> bool:
-    return len(leaves) > 1 and all(_is_list(leaf) for leaf in leaves)
+def _are_lists(results: list[Value]) -> bool:
+    return len(results) > 1 and all(_is_list(result) for result in results)
 
 
-def _is_empty(leaf: Value) -> bool:
-    return isinstance(leaf.expression.node, nodes.Tuple) and not leaf.expression.node.items
+def _is_empty(result: Value) -> bool:
+    return isinstance(result.expression.node, nodes.Tuple) and not result.expression.node.items
 
 
 def _word(item: Expression, conditions: tuple[Condition, ...]) -> Word:

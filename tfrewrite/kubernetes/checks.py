@@ -67,4 +67,4 @@ def _in_provider_for_each(context: Context) -> Iterator[Finding]:
 
 
 def _is_from_each(value: Expression) -> bool:
-    return any(leaf.reference and leaf.reference.address.kind == "each" for leaf in follow(value))
+    return any(result.reference and result.reference.address.kind == "each" for result in follow(value))

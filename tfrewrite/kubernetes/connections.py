@@ -38,11 +38,12 @@ class Exec:
         command = self.section.value("command")
         if command is None:
             return None
-        leaves = non_blank(follow(command))
-        if len(leaves) == 1:
-            leaves = [leaf for leaf in non_blank(evaluate(command, all_branches=True)) if not leaf.reference]
+        results = non_blank(follow(command))
+        if len(results) == 1:
+            results = [result for result in non_blank(evaluate(command, all_branches=True)) if not result.reference]
         matches = [
-            None if leaf.reference else _PROGRAM.search(str(leaf.literal or leaf.expression.text)) for leaf in leaves
+            None if result.reference else _PROGRAM.search(str(result.literal or result.expression.text))
+            for result in results
         ]
         programs = {match[1] if match else None for match in matches}
         return programs.pop() if len(programs) == 1 else None

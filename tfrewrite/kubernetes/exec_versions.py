@@ -9,16 +9,16 @@ from tfrewrite.terraform.values.dependencies import text_computed_from
 
 
 def api_versions(value: Expression) -> Iterator[tuple[Value, str]]:
-    for leaf in evaluate(value, all_branches=True):
-        match leaf.expression.node:
+    for result in evaluate(value, all_branches=True):
+        match result.expression.node:
             case nodes.Template(items=[group, nodes.Interpolation(items=[rest])]) if (
-                leaf.expression.at(group).text == API_GROUP
+                result.expression.at(group).text == API_GROUP
             ):
                 yield from (
-                    (inner, str(inner.literal)) for inner in evaluate(leaf.expression.at(rest), all_branches=True)
+                    (inner, str(inner.literal)) for inner in evaluate(result.expression.at(rest), all_branches=True)
                 )
             case _:
-                yield leaf, str(leaf.literal).partition(API_GROUP)[2]
+                yield result, str(result.literal).partition(API_GROUP)[2]
 
 
 def may_hide(value: Value, version: str) -> bool:

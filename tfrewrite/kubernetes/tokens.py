@@ -26,7 +26,7 @@ _WORD = re.compile(r"[\w-]+")
 
 class Token(NamedTuple):
     setting: Setting
-    leaves: list[Value]
+    branches: list[Value]
     """Its branches that are not blank."""
 
     @property
@@ -35,14 +35,14 @@ class Token(NamedTuple):
 
     @property
     def is_optional(self) -> bool:
-        return any(leaf.is_conditional for leaf in self.leaves) or may_be_blank(self.value)
+        return any(result.is_conditional for result in self.branches) or may_be_blank(self.value)
 
     def read_from(self, data_source: str, attribute: str) -> Value | Risk | None:
-        """The leaf that reads this attribute of this data source, or why it is read but cannot be replaced."""
-        direct = [leaf for leaf in self.leaves if _reads(leaf, data_source, attribute)]
+        """The branch that reads this attribute of this data source, or why it is read but cannot be replaced."""
+        direct = [result for result in self.branches if _reads(result, data_source, attribute)]
         if direct:
-            return direct[0] if len(self.leaves) == 1 else LIVE_BRANCH.at("the token may be another one")
-        if any(leaf.is_cut_off for leaf in self.leaves):
+            return direct[0] if len(self.branches) == 1 else LIVE_BRANCH.at("the token may be another one")
+        if any(result.is_cut_off for result in self.branches):
             return UNFOLLOWABLE.at("the token is part of a cycle of locals, or behind too many")
         starts = follow(self.value, into_modules=True)
         for reference in _reached_through_children(starts):
@@ -53,9 +53,9 @@ class Token(NamedTuple):
         return self._passed_by_a_caller(data_source)
 
     def _passed_by_a_caller(self, data_source: str) -> Risk | None:
-        for leaf in values_across_roots(self.value):
-            direct = leaf.reference if leaf.reference and leaf.reference.address.kind != "module" else None
-            for reference in [direct] if direct else _reached_through_children([leaf]):
+        for result in values_across_roots(self.value):
+            direct = result.reference if result.reference and result.reference.address.kind != "module" else None
+            for reference in [direct] if direct else _reached_through_children([result]):
                 if _is_token_of(reference, data_source) and reference.value.module is not self.value.module:
                     file = name_from(self.value.module, reference.value.source.path)
                     return CALLER_TOKEN.at(f"it comes from {reference.address} in {file}")
@@ -64,8 +64,8 @@ class Token(NamedTuple):
 
 def token_of(connection: Connection) -> Token | None:
     settings = connection.section.settings("token")
-    leaves = non_blank(follow(settings[-1].value)) if settings else []
-    return Token(settings[-1], leaves) if leaves else None
+    results = non_blank(follow(settings[-1].value)) if settings else []
+    return Token(settings[-1], results) if results else None
 
 
 def removal_risks(connection: Connection) -> list[Risk]:
@@ -134,17 +134,17 @@ def _is_token_of(reference: Reference, data_source: str) -> bool:
     return reference.address.type == data_source and reference.path[-1:] not in (("name",), ("id",))
 
 
-def _reads(leaf: Value, data_source: str, attribute: str) -> bool:
-    reference = leaf.reference
+def _reads(result: Value, data_source: str, attribute: str) -> bool:
+    reference = result.reference
     if reference is None or reference.address.type != data_source or reference.address.kind == "resource":
         return False
-    return reference.path == (attribute,) and "base64decode" not in leaf.functions
+    return reference.path == (attribute,) and "base64decode" not in result.functions
 
 
 def _reached_through_children(starts: list[Value]) -> Iterator[Reference]:
     """Of a module that is read whole, as in `values(module.eks)[*].token`, each output that is named on the way."""
-    pending, seen = [leaf.expression for leaf in starts], {leaf.expression for leaf in starts}
-    words = {str(key.constant) for leaf in starts for key in leaf.keys}
+    pending, seen = [result.expression for result in starts], {result.expression for result in starts}
+    words = {str(key.constant) for result in starts for key in result.keys}
     while pending:
         value = pending.pop()
         references = list(reached_from([value]))

@@ -19,7 +19,7 @@ def inspect(connection: Connection) -> Finding | None:
     if existing is None or value is None:
         return None
     place, versions = existing.section.place("api_version"), dict(api_versions(value))
-    refused = {leaf: version for leaf, version in versions.items() if _is_refused(version, connection.provider)}
+    refused = {result: version for result, version in versions.items() if _is_refused(version, connection.provider)}
     if refused:
         is_alpha = next(iter(refused.values())) == _ALPHA
         cause = "current providers refuse v1alpha1" if is_alpha else "the pinned provider is too old for v1"
@@ -37,12 +37,12 @@ def _is_refused(version: str, provider: Provider) -> bool:
 
 
 def _fix(connection: Connection, existing: Exec, value: Expression, refused: dict[Value, str]) -> Fix:
-    if any(leaf.expression.module is not connection.module for leaf in refused):
+    if any(result.expression.module is not connection.module for result in refused):
         return Fix.by_hand(common_reasons.SET_ELSEWHERE.at("api_version is a variable"))
     if sum(not each.is_blank for each in follow(value)) > 1:
         return Fix.by_hand(common_reasons.LIVE_BRANCH.at())
-    (leaf, version), provider = next(iter(refused.items())), connection.provider
-    edits = leaf.expression.replace(f'"{str(leaf.literal).removesuffix(version)}{BETA}"')
+    (result, version), provider = next(iter(refused.items())), connection.provider
+    edits = result.expression.replace(f'"{str(result.literal).removesuffix(version)}{BETA}"')
     if existing.program in _ANSWER_AS_ASKED or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
         return Fix.safe(edits)
     return Fix.unsafe(edits, OTHER_COMMAND.at("its reply may still say v1alpha1"))

@@ -34,7 +34,7 @@ _REMEDY = "Replace the token with an exec block that runs gke-gcloud-auth-plugin
 def inspect(connection: Connection) -> Finding | None:
     token = token_of(connection)
     # Beside an exec, any token is static-token's to report.
-    if token is None or connection.exec_parts or any(leaf.is_cut_off for leaf in token.leaves):
+    if token is None or connection.exec_parts or any(result.is_cut_off for result in token.branches):
         return None
     source = token.read_from(_DATA_SOURCE, "access_token")
     if source is None:

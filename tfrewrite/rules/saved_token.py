@@ -72,7 +72,7 @@ def _risks(module: Module) -> list[Risk]:
 def _exec_is_held_back(module: Module) -> bool:
     """Elsewhere static-token is the better cure, and this rule is not worth a hint."""
     for read in filter(None, map(direct_read, connections_in(module))):
-        identity = identity_of_data_source(read.leaf, read.connection.provider.block, read.value.source)
+        identity = identity_of_data_source(read.followed, read.connection.provider.block, read.value.source)
         if any(OR_SAVED_TOKEN in risk.reason.advice for risk in (*hosted_runner(module), *identity.risks)):
             return True
     return False

@@ -42,23 +42,23 @@ def _parts(value: Value) -> list[Expression]:
 
 
 def _objects(parent: Section, value: Expression) -> Nested:
-    leaves = non_blank(follow(value))
-    loops = [it for it in leaves if isinstance(it.expression.node, nodes.For) and "one" in it.functions]
+    results = non_blank(follow(value))
+    loops = [it for it in results if isinstance(it.expression.node, nodes.For) and "one" in it.functions]
     for_each = _parts(loops[0])[0] if loops else None
-    if loops and len(loops) == len(leaves) and all(len(loop.keys) == 1 for loop in loops):
+    if loops and len(loops) == len(results) and all(len(loop.keys) == 1 for loop in loops):
         # `one([for ... : { ... }])` stands for a dynamic block where only an object is allowed.
-        leaves = [it for loop in loops for it in inside(loop, [resolve(_parts(loop)[1])])]
-    elif len(leaves) == 1 and isinstance(leaves[0].expression.node, nodes.Tuple) and not leaves[0].keys:
-        leaves = inside(leaves[0], map(resolve, _parts(leaves[0])))
-    elif len(leaves) > 1:
+        results = [it for loop in loops for it in inside(loop, [resolve(_parts(loop)[1])])]
+    elif len(results) == 1 and isinstance(results[0].expression.node, nodes.Tuple) and not results[0].keys:
+        results = inside(results[0], map(resolve, _parts(results[0])))
+    elif len(results) > 1:
         return Nested([], True, value)
     sections = []
-    for leaf in leaves:
-        node = leaf.expression.node
-        if not isinstance(node, nodes.Object) or leaf.keys or any(item.name is None for item in node.attributes()):
+    for result in results:
+        node = result.expression.node
+        if not isinstance(node, nodes.Object) or result.keys or any(item.name is None for item in node.attributes()):
             return Nested([], True, value)
-        layer = Layer(leaf.expression.source, node, node)
+        layer = Layer(result.expression.source, node, node)
         sections.append(
-            replace(parent, layers=(layer,), labels=(), route=(*parent.route, *(it.value for it in leaf.route)))
+            replace(parent, layers=(layer,), labels=(), route=(*parent.route, *(it.value for it in result.route)))
         )
-    return Nested(sections, any(leaf.is_conditional for leaf in leaves), for_each=for_each)
+    return Nested(sections, any(result.is_conditional for result in results), for_each=for_each)

@@ -49,12 +49,12 @@ def _wrapped(value: Expression, before: str, after: str) -> list[Edit]:
 
 
 def _has_no_blanks(value: Expression) -> bool:
-    leaf = resolve(value)
-    node = leaf.expression.node
-    if leaf.keys:
+    result = resolve(value)
+    node = result.expression.node
+    if result.keys:
         return False
     if isinstance(node, nodes.Tuple):
-        return all(_is_filled(leaf.expression.at(item)) for item in node.items)
+        return all(_is_filled(result.expression.at(item)) for item in node.items)
     return isinstance(node, nodes.Call) and node.function == "compact"
 
 

@@ -26,12 +26,12 @@ def search(start: Expression, reader: HclReader) -> list[ManifestValue]:
     while pending:
         values = evaluate(pending.pop(), all_branches=True)
         found += past_the_limit(values)
-        for leaf in values:
-            if (key := (leaf.expression, leaf.keys)) in seen:
+        for result in values:
+            if (key := (result.expression, result.keys)) in seen:
                 continue
             seen.add(key)
             try:
-                inside = list(_inside(leaf, reader))
+                inside = list(_inside(result, reader))
             except NotKnownError as limit:
                 inside = [Unreadable(str(limit))]
             for each in inside:
@@ -48,9 +48,9 @@ def is_bare_version(member: ManifestValue) -> bool:
     return isinstance(member, ManifestText) and member.value.text.strip('"') in VERSIONS
 
 
-def _inside(leaf: Value, reader: HclReader) -> Iterator[ManifestValue | Expression]:
-    value = leaf.expression
-    if reference := leaf.reference:
+def _inside(result: Value, reader: HclReader) -> Iterator[ManifestValue | Expression]:
+    value = result.expression
+    if reference := result.reference:
         yield from _inputs_of(reference, reader)
         return
     match value.node:
@@ -92,12 +92,12 @@ def _as_template(
     template: Expression, variables: Expression | None, reader: HclReader
 ) -> Iterator[ManifestValue | Expression]:
     """A file that `file()` reads for a template has placeholders, as one that `templatefile()` reads has."""
-    for leaf in evaluate(template, all_branches=True):
-        match leaf.expression.node:
-            case nodes.Call(function="file", items=[path]) if paths := _paths(leaf.expression.at(path)):
-                yield from reader.files(paths, leaf.expression, variables, is_template=True)
+    for result in evaluate(template, all_branches=True):
+        match result.expression.node:
+            case nodes.Call(function="file", items=[path]) if paths := _paths(result.expression.at(path)):
+                yield from reader.files(paths, result.expression, variables, is_template=True)
             case _:
-                yield leaf.expression
+                yield result.expression
 
 
 def _paths(expression: Expression) -> list[str]:

@@ -24,27 +24,27 @@ class Condition(NamedTuple):
         return self.outcome is not None and _outcome(self.test, value, 0) is self.outcome
 
 
-def branches_taken(leaf: Value) -> list[Condition]:
+def branches_taken(result: Value) -> list[Condition]:
     return [
         Condition(outer.at(outer.node.items[0]), inner.node is outer.node.items[1])
-        for outer, inner in pairwise(leaf.sites)
+        for outer, inner in pairwise(result.sites)
         if isinstance(outer.node, nodes.Conditional)
     ]
 
 
-def conditions_of(leaf: Value, start: Expression) -> list[Condition]:
-    """For a leaf that is only one of the results of `start`."""
-    found = branches_taken(leaf)
-    is_all = found and not leaf._replace(functions=leaf.functions - {"?"}).is_conditional
+def conditions_of(result: Value, start: Expression) -> list[Condition]:
+    """For a value that is only one of the results of `start`."""
+    found = branches_taken(result)
+    is_all = found and not result._replace(functions=result.functions - {"?"}).is_conditional
     return found if is_all else [*found, Condition(start)]
 
 
 def _outcome(test: Expression, filled: Expression, depth: int) -> bool | None:
-    leaf = resolve(test)
-    node = leaf.expression.node
-    if leaf.keys or depth > _MAX_DEPTH or not isinstance(node, nodes.Operation):
+    result = resolve(test)
+    node = result.expression.node
+    if result.keys or depth > _MAX_DEPTH or not isinstance(node, nodes.Operation):
         return None
-    operands = [leaf.expression.at(item) for item in node.items]
+    operands = [result.expression.at(item) for item in node.items]
     if node.operator not in ("!", "&&", "||"):
         return _comparison(node.operator, operands, filled)
     outcomes = [_outcome(operand, filled, depth + 1) for operand in operands]
@@ -66,6 +66,6 @@ def _comparison(operator: str, operands: list[Expression], filled: Expression) -
 
 def _is(operand: Expression, filled: Expression) -> bool:
     """The value itself, perhaps in a `try` that falls back on a blank."""
-    leaves = non_blank(follow(operand))
-    is_tried = len(leaves) == 1 and leaves[0].functions == {"try"} and not leaves[0].keys
-    return same_value(operand, filled) or (is_tried and same_value(leaves[0].expression, filled))
+    results = non_blank(follow(operand))
+    is_tried = len(results) == 1 and results[0].functions == {"try"} and not results[0].keys
+    return same_value(operand, filled) or (is_tried and same_value(results[0].expression, filled))

@@ -35,36 +35,36 @@ class _Fingerprints:
         if value not in self._known:
             # Until it is worked out it equals only itself, which also ends a cycle.
             self._known[value] = f"#{len(self._known)}"
-            leaf = resolve(value, into_modules=True)
-            if depth < _MAX_DEPTH and not leaf.is_cut_off:
-                text = self._of_leaf(leaf, depth + 1)
+            result = resolve(value, into_modules=True)
+            if depth < _MAX_DEPTH and not result.is_cut_off:
+                text = self._of_value(result, depth + 1)
                 self._known[value] = text if len(text) < _LONG_SPELLING else self._short(text)
         return self._known[value]
 
     def _short(self, text: str) -> str:
         return self._long.setdefault(text, f"@{len(self._long)}")
 
-    def _of_leaf(self, leaf: Value, depth: int) -> str:
-        value, node = leaf.expression, leaf.expression.node
-        if reference := leaf.reference:
+    def _of_value(self, result: Value, depth: int) -> str:
+        value, node = result.expression, result.expression.node
+        if reference := result.reference:
             if equal := self._alias(reference):
                 return self.of(equal, depth)
             keys = [reference.instance, *reference.keys] if reference.instance else list(reference.keys)
             return f"{id(value.module)}{reference.address}{self._of_keys(keys, depth)}"
-        if leaf.is_literal:
-            return f'"{leaf.literal}' if isinstance(leaf.literal, str) else repr(leaf.literal)
+        if result.is_literal:
+            return f'"{result.literal}' if isinstance(result.literal, str) else repr(result.literal)
         if isinstance(node, nodes.Text) and not value.has_terragrunt_part:
             return f'"{value.text}'
         if isinstance(node, nodes.Interpolation):
             return self.of(value.at(node.items[0]), depth)
         parts = [self.of(value.at(child), depth) for child in node.children()]
-        if isinstance(node, nodes.Template) and not node.heredoc and not leaf.keys:
+        if isinstance(node, nodes.Template) and not node.heredoc and not result.keys:
             return '"' + "".join(part[1:] if part.startswith('"') else f"\0{part}\0" for part in parts)
         if isinstance(node, nodes.Call | nodes.Operation | nodes.Conditional | nodes.Tuple):
             head = [getattr(node, field, None) for field in ("function", "expands", "operator")]
-            return f"{type(node).__name__}{head}{parts}{self._of_keys(list(leaf.keys), depth)}"
+            return f"{type(node).__name__}{head}{parts}{self._of_keys(list(result.keys), depth)}"
         scope = value.source.path if value.has_terragrunt_part else id(value.module)
-        return f"{scope}{value.text!r}{self._of_keys(list(leaf.keys), depth)}"
+        return f"{scope}{value.text!r}{self._of_keys(list(result.keys), depth)}"
 
     def _of_keys(self, keys: list[Key], depth: int) -> list[object]:
         return [

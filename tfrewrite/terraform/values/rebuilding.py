@@ -1,4 +1,4 @@
-"""Writes an expression anew with one of its leaves replaced, and the locals on the way written out."""
+"""Writes an expression anew with one of its results replaced, and the locals on the way written out."""
 
 from itertools import pairwise
 
@@ -9,13 +9,15 @@ from tfrewrite.terraform.values.following import follow, non_blank
 from tfrewrite.terraform.values.model import Value
 
 
-def rebuild(leaf: Value, code: str, target: Source, *, never_null: bool = False, undecoded: bool = False) -> str | None:
-    """The whole expression that `leaf` was followed from, on one line, or None if it has no such form.
+def rebuild(
+    result: Value, code: str, target: Source, *, never_null: bool = False, undecoded: bool = False
+) -> str | None:
+    """The whole expression that `result` was followed from, on one line, or None if it has no such form.
 
     With `never_null`, a null branch becomes "". With `undecoded`, a `base64decode` on the way is dropped.
     """
     compound = False
-    for outer, inner in reversed(list(pairwise(leaf.sites))):
+    for outer, inner in reversed(list(pairwise(result.sites))):
         node = outer.node
         if isinstance(node, nodes.Conditional):
             test, then, otherwise = _parts(outer, inner, f"({code})" if compound else code, target, never_null)
@@ -30,14 +32,14 @@ def rebuild(leaf: Value, code: str, target: Source, *, never_null: bool = False,
     return code
 
 
-def replace_value(leaf: Value, code: str, *, undecoded: bool = False) -> list[Change] | None:
-    """Edit the attribute that `leaf` was followed from, and no local: as little of it as will do."""
-    start = leaf.sites[0]
-    here = [site for site in leaf.sites if start.holds(site)]
+def replace_value(result: Value, code: str, *, undecoded: bool = False) -> list[Change] | None:
+    """Edit the attribute that `result` was followed from, and no local: as little of it as will do."""
+    start = result.sites[0]
+    here = [site for site in result.sites if start.holds(site)]
     first = len(here) - 1
     if undecoded:
         first = next((at for at, site in enumerate(here) if _decodes(site.node)), first)
-    rebuilt = rebuild(leaf._replace(sites=leaf.sites[first:]), code, start.source, undecoded=undecoded)
+    rebuilt = rebuild(result._replace(sites=result.sites[first:]), code, start.source, undecoded=undecoded)
     if rebuilt is None:
         return None
     in_conditional = first and isinstance(here[first - 1].node, nodes.Conditional)

@@ -41,15 +41,15 @@ def runs_other_values(release: Json) -> bool:
 
 
 def _running(release: Json) -> Iterator[tuple[tuple[str, ...], Json]]:
-    def leaves(value: Json, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Json]]:
+    def results(value: Json, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], Json]]:
         if isinstance(value, dict):
             for key, item in value.items():
-                yield from leaves(item, (*path, key))
+                yield from results(item, (*path, key))
         elif path:
             yield path, value
 
     try:
-        return leaves(json.loads(release["metadata"].get("values") or "{}"), ())
+        return results(json.loads(release["metadata"].get("values") or "{}"), ())
     except ValueError:
         return iter(())
 
