@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from enum import Enum, auto
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from tfrewrite.engine.fix.writing import Transaction
 from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.hcl.errors import BOM
-from tfrewrite.lint.reasons import Risk
+
+if TYPE_CHECKING:
+    # `--version` and `--help` load this file, and should not wait for the parser.
+    from tfrewrite.lint.reasons import Risk
 
 
 class Mode(Enum):
@@ -41,7 +44,7 @@ class Blocker(NamedTuple):
     """It is that of another block in the same unit, which `detail` names."""
 
     @classmethod
-    def of(cls, risk: Risk) -> "Blocker":
+    def of(cls, risk: "Risk") -> "Blocker":
         reason = risk.reason
         return cls(reason.name, reason.level, mask_prose(risk.detail), reason.why, reason.advice, risk.is_inherited)
 
