@@ -108,8 +108,9 @@ def _instances(module: Module, below: frozenset[str]) -> list[Module]:
 
 def _risks_inside(upgrade: ProviderUpgrade, module: Module, name: str, detail: str, seen: set[str]) -> Iterator[Risk]:
     call, child = module.declaration(Address.of("module", name)), module.child(name)
-    source, constraint = ((call and call.literal(each)) or "" for each in ("source", "version"))
-    public = look_up(upgrade, source, constraint)
+    source = (call and call.literal("source")) or ""
+    constraint = call.literal("version") if call and call.value("version") else ""
+    public = look_up(upgrade.public_modules, source, constraint)
     if child is None or (public and public.suitable_versions == ""):
         # `terraform get` is no help with a path.
         if (folder := local_source(module.directory, source)) and not os.path.isdir(folder):
@@ -121,21 +122,21 @@ def _risks_inside(upgrade: ProviderUpgrade, module: Module, name: str, detail: s
         if is_held or upgrade.has_old_code(child):
             yield upgrade.unsuited_module.at(_with_versions(upgrade, public, detail))
             return
+        yield from upgrade.risks_of_suited_module(child)
         for address in child.addresses("module"):
             yield from _risks_inside(upgrade, child, address.name, f"{address}, inside this one", seen)
 
 
 def _risks_of_unread(upgrade: ProviderUpgrade, source: str, constraint: str | None, detail: str) -> Iterator[Risk]:
     """`constraint` is None if it was not read."""
-    public = look_up(upgrade, source, constraint or "")
-    if public and public.suits and not (constraint is None and public.suitable_versions):
-        return
-    if reason := upgrade.unsuited_module if public and public.suits is False else upgrade.unread_module:
+    public = look_up(upgrade.public_modules, source, constraint)
+    if public and public.suits:
+        yield from upgrade.risks_of_suited_module(None) if public.suitable_versions else ()
+    elif reason := upgrade.unsuited_module if public and public.suits is False else upgrade.unread_module:
         yield reason.at(_with_versions(upgrade, public, detail))
 
 
 def _with_versions(upgrade: ProviderUpgrade, public: PublicModule | None, detail: str) -> str:
     if public is None:
         return detail
-    versions = f"versions {public.suitable_versions} suit" if public.suitable_versions else "no version suits"
-    return "; ".join(filter(None, [detail, f"{versions} {upgrade.name} {upgrade.major}"]))
+    return "; ".join(filter(None, [detail, f"{public.summary} {upgrade.name} {upgrade.major}"]))

@@ -1,11 +1,12 @@
 """What an upgrade declares about the provider whose major version it raises."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from tfrewrite.lint.reasons import Reason
+from tfrewrite.lint.reasons import Reason, Risk
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.versions import Versions
+from tfrewrite.upgrade.public_modules import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,9 @@ class ProviderUpgrade:
     unread_module: Reason | None
     """For a remote module that cannot be read. None if `terraform init` would stop at one that does not suit."""
     unsuited_module: Reason
-    public_modules: Mapping[str, str | None] = field(default_factory=dict)
-    """By the start of their registry address, the versions that suit: a constraint, "" for all, or None for none."""
+    public_modules: Table = field(default_factory=dict)
+    risks_of_suited_module: Callable[[Module | None], Iterable[Risk]] = lambda _: ()
+    """What the new version does to a remote module's resources. It gets None for one that only the table shows."""
 
     @property
     def name(self) -> str:

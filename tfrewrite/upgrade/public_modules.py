@@ -1,41 +1,88 @@
 """Looks a module call up in an upgrade's table of public modules."""
 
+import posixpath
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from tfrewrite.terraform.versions import Versions
-from tfrewrite.upgrade.definition import ProviderUpgrade
 
-_REGISTRY = re.compile(r"(?:tfr:/+)?(?:registry\.(?:terraform\.io|opentofu\.org)/)?([\w-]+/[\w-]+/\w+)")
-_GITHUB = re.compile(r"(?:git::)?(?:\w+://)?(?:git@)?github\.com[:/]([\w-]+)/(?:terraform-([a-z0-9]+)-)?([\w-]+)")
-_PINNED = re.compile(r"[?&](?:ref|version)=v?(\d+\.\d+\.\d+)(?:&|\Z)")
+Table = Mapping[str, str]
+"""By the start of `PublicSource.key`, the versions that suit: a constraint, or "" for all.
+
+"> 1.2.3" says only that none up to that one suits. It was the newest when the table was made.
+"""
+
+_FOLDER_AND_QUERY = r"(?P<folder>/[^?]*)?(?:\?(?P<query>.*))?"
+_REGISTRY = re.compile(
+    r"(?:tfr:/+)?(?:registry\.(?:terraform\.io|opentofu\.org)/)?"
+    rf"(?P<owner>[\w-]+)/(?P<name>[\w-]+)/(?P<provider>\w+){_FOLDER_AND_QUERY}"
+)
+_GITHUB = re.compile(
+    r"(?:git::)?(?:\w+://)?(?:git@)?github\.com[:/]"
+    rf"(?P<owner>[\w-]+)/(?:terraform-(?P<provider>[a-z0-9]+)-)?(?P<name>[\w-]+)(?:\.git)?{_FOLDER_AND_QUERY}"
+)
+_REVISION = re.compile(r"(?:^|&)(?:ref|version)=([^&]*)")
+RELEASE = re.compile(r"v?(\d+\.\d+\.\d+)")
+
+
+class PublicSource(NamedTuple):
+    address: str
+    """In the registry. A git URL names the module that the registry would publish from it."""
+    folder: str
+    revision: str | None
+    is_git: bool
+
+    @classmethod
+    def parse(cls, source: str) -> "PublicSource | None":
+        found = _GITHUB.fullmatch(source) or _REGISTRY.fullmatch(source)
+        if found is None:
+            return None
+        address = f"{found['owner']}/{found['name']}/{found['provider'] or ''}".lower()
+        folder, revision = posixpath.normpath(f".{found['folder'] or ''}"), _REVISION.search(found["query"] or "")
+        return cls(address, folder, revision[1] if revision else None, found.re is _GITHUB)
+
+    @property
+    def key(self) -> str:
+        return f"{self.address}//{self.folder}/"
+
+    @property
+    def is_for_calling(self) -> bool:
+        """A table says nothing of other folders, such as examples and tests."""
+        names = self.folder.split("/")
+        return names[0] in (".", "modules", "wrappers") and not {"examples", "tests"}.intersection(names)
 
 
 class PublicModule(NamedTuple):
     suits: bool | None
-    """None if its constraint allows versions of both kinds."""
-    suitable_versions: str | None
+    """None if it may be at versions of both kinds."""
+    suitable_versions: str
+
+    @property
+    def summary(self) -> str:
+        versions = self.suitable_versions
+        return f"no version up to {versions[2:]} suits" if versions.startswith("> ") else f"versions {versions} suit"
 
 
-def look_up(upgrade: ProviderUpgrade, source: str, constraint: str = "") -> PublicModule | None:
-    """None if it is not in the table. A git URL names the module that the registry would publish from it."""
-    if found := _GITHUB.match(source):
-        address = f"{found[1]}/{found[3]}/{found[2] or ''}"
-    elif found := _REGISTRY.match(source):
-        address = found[1]
-    else:
+def look_up(table: Table, source: str, constraint: str | None) -> PublicModule | None:
+    """None if it is not in the table. `constraint` is None if it could not be read."""
+    public = PublicSource.parse(source)
+    keys = [key for key in table if public.key.startswith(key)] if public and public.is_for_calling else []
+    if public is None or not keys:
         return None
-    folder = source.split("://")[-1].partition("?")[0].lstrip("/").partition("//")[2].strip("/")
-    address = f"{address}//{folder}".lower()
-    key = max((key for key in upgrade.public_modules if address.startswith(key)), key=len, default=None)
-    if key is None:
-        return None
-    suitable = upgrade.public_modules[key]
+    suitable = table[max(keys, key=len)]
     if not suitable:
-        return PublicModule(suitable is not None, suitable)
-    allowed = Versions.of_module(pinned[1] if (pinned := _PINNED.search(source)) else constraint)
+        return PublicModule(True, suitable)
+    if public.is_git or public.revision:
+        release = RELEASE.fullmatch(public.revision or "")
+        constraint = release[1] if release else None
+    if constraint is None:
+        return PublicModule(Versions().within(suitable) or None, suitable)
+    allowed = Versions.of_module(constraint)
     if not allowed & Versions.parse(suitable):
         return PublicModule(False, suitable)
-    # `init -upgrade` takes the newest version that a registry has, and a branch is at any.
-    is_newest_suitable = not _GITHUB.match(source) and Versions.parse(suitable).high >= allowed.high
-    return PublicModule(True if allowed.within(suitable) or is_newest_suitable else None, suitable)
+    if suitable.startswith("> "):
+        return PublicModule(None, suitable)
+    # `init -upgrade` takes the newest version that the constraint allows.
+    is_newest_suitable = "!=" not in constraint and Versions.parse(suitable).high >= allowed.high
+    return PublicModule(allowed.within(suitable) or is_newest_suitable or None, suitable)

@@ -17,13 +17,14 @@ FAILS = "fails"
 """What an expression that fails gives, since it is then put in a `try`."""
 _NOT_JSON = object()
 _KINDS = {str: "s", Decimal: "n", bool: "b", list: "l", dict: "m"}
-_REPETITIONS = {
-    "": ("", [""]),
-    "count": ("count = 2", ["[0]", "[1]", "[*]"]),
-    "for_each": ('for_each = {a = "x", b = 1}', ['["a"]', ".b"]),
-    "set": ('for_each = toset(["0", "a"])', ["[0]", '["a"]']),
-}
-_INSTANCE = {"": ["1"], "count": ["count.index"], "for_each": ["each.key", "each.value"], "set": ["each.value"]}
+_REPETITIONS = [
+    ("", [""]),
+    ("count = 2", ["[0]", "[1]", "[*]"]),
+    ("count = (@b) ? 1 : 0", ["[0]", "[*]"]),
+    ('for_each = {a = "x", b = 1}', ['["a"]', ".b", '["c"]']),
+    ('for_each = toset(["0", "a"])', ["[0]", '["a"]']),
+]
+_READS = ["one(@[*])", "one(@)", 'join("", @)', "element(@, 0)", "[for v in @ : v]", 'concat(@, ["a"])[0]']
 
 
 def _decoded(line: str) -> Any:
@@ -93,16 +94,17 @@ class Configuration:
     def _call(self, name: str) -> tuple[str, dict[str, str], list[str]]:
         random = self._random
         declaration, argument = self._declaration("given", has_holes=True)
-        way = random.choice([*_REPETITIONS])
-        repetition, instances = _REPETITIONS[way]
+        repetition, instances = random.choice(_REPETITIONS)
+        names = {"count": ["count.index"], "for_each": ["each.key", "each.value"]}.get(repetition.split(" ")[0], ["1"])
         own = Grammar(random, {kind: ["var.given", "var.own"] for kind in "snblm"}).expression("a", 2)
         outputs = {"given": "var.given", "both": "[var.own, var.given]", "computed": f"try({own}, var.own)"}
         child = declaration + 'variable "own" {}\n'
         child += "".join(f'output "{key}" {{\nvalue = {code}\n}}\n' for key, code in outputs.items())
-        arguments = f"{repetition}\nown = {random.choice(_INSTANCE[way])}\n{self._grammar.filled(argument, 1)}"
+        arguments = self._grammar.filled(f"{repetition}\nown = {random.choice(names)}\n{argument}", 1)
         call = f'module "{name}" {{\nsource = "./{name}"\n{arguments}\n}}\n'
         reads = [f"module.{name}{random.choice(instances)}.{key}" for key in outputs]
-        return name, {f"{name}.tf": call, f"{name}/main.tf": child}, [*reads, f"module.{name}"]
+        wrapped = [random.choice(_READS).replace("@", read) for read in reads]
+        return name, {f"{name}.tf": call, f"{name}/main.tf": child}, [*reads, *wrapped, f"module.{name}"]
 
     def _add_units(self, units: list[tuple[str, dict[str, str], list[str]]]) -> None:
         self._units |= {name: files for name, files, _ in units}

@@ -6,6 +6,7 @@ from operator import or_
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.release_reads import edits_to_ignore_changes, release_reads
+from tfrewrite.kubernetes.helm.remote_modules import PUBLIC_MODULES, risks_of_remote_releases
 from tfrewrite.kubernetes.helm.schema import (
     HELM,
     OLD_BLOCK,
@@ -74,7 +75,8 @@ HELM_UPGRADE = ProviderUpgrade(
     shows_old_code=lambda text: bool(_NAMES_HELM.search(text) and (OLD_BLOCK.search(text) or OLD_INDEX.search(text))),
     unread_module=reasons.REMOTE_MODULE,
     unsuited_module=reasons.MODULE_NEEDS_2,
-    public_modules={"terraform-aws-modules/": ""},
+    public_modules=PUBLIC_MODULES,
+    risks_of_suited_module=risks_of_remote_releases,
 )
 
 

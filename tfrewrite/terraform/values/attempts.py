@@ -17,8 +17,7 @@ class Attempt:
     def note(self, place: Expression, values: list[Value]) -> None:
         for value in values:
             self._has_typed_null |= value.data is None and value.may_be_converted
-            # A conditional fails if its results have no common type, which the one that is taken does not show.
-            if self.may_fail or not value.is_known or isinstance(place.node, nodes.Conditional):
+            if self.may_fail or not value.is_known or _hides_a_cause(place.node, value):
                 self.may_fail = True
             elif isinstance(value.data, Collection):
                 self._note_collection(place.node, value.data)
@@ -40,6 +39,12 @@ class Attempt:
                 self.may_fail |= self._has_typed_null
             case nodes.Call(function=function):
                 self.may_fail |= function not in _NEVER_FAIL_ON_TYPES
+
+
+def _hides_a_cause(node: nodes.Node, value: Value) -> bool:
+    """A value does not show whether types had to agree, nor whether the instance of a module that gives it exists."""
+    is_converted = value.may_be_converted and isinstance(node, nodes.Call) and node.function != "try"
+    return is_converted or isinstance(node, nodes.Conditional) or any(it.instance for it in value.route)
 
 
 def _is_wholly_known(collection: Collection) -> bool:

@@ -133,8 +133,10 @@ def _one(call: Call, value: Value) -> list[Value]:
     if len(collection.entries) > 1:
         return call.result(ERROR)
     null = Value(call.place, None, may_be_converted=True)
-    may_be_empty = not collection.entries and value.data is not UNKNOWN
-    return call.passed([*call.selector.select(value, ANY_ELEMENT), *([null] if may_be_empty else [])])
+    found = call.selector.select(value, ANY_ELEMENT)
+    # The element of an unknown list stands for the null too, unless it is a module's known output.
+    is_covered = value.data is UNKNOWN and any(it.data is UNKNOWN for it in found)
+    return call.passed(found if collection.entries or is_covered else [*found, null])
 
 
 def _element(call: Call, value: Value, index: Value) -> list[Value]:
