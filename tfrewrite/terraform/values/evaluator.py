@@ -9,11 +9,13 @@ from tfrewrite.terraform.references import as_reference
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.values.attempts import Attempt
 from tfrewrite.terraform.values.calls import Call, ForeignScope
+from tfrewrite.terraform.values.choosing_functions import CHOOSING_FUNCTIONS
 from tfrewrite.terraform.values.collection_functions import COLLECTION_FUNCTIONS
 from tfrewrite.terraform.values.conversion import NotKnownError, as_text, may_be_rearranged, parse_number, unified
 from tfrewrite.terraform.values.file_functions import FILE_FUNCTIONS
 from tfrewrite.terraform.values.limits import Lazy, limited
 from tfrewrite.terraform.values.loops import elements_of, for_expression
+from tfrewrite.terraform.values.mapping_functions import MAPPING_FUNCTIONS
 from tfrewrite.terraform.values.model import (
     CONDITIONAL,
     ERROR,
@@ -33,7 +35,7 @@ from tfrewrite.terraform.values.selection import Reach, Selector
 from tfrewrite.terraform.values.string_functions import STRING_FUNCTIONS
 from tfrewrite.terraform.values.templates import render, with_unknown_parts
 
-FUNCTIONS = COLLECTION_FUNCTIONS | STRING_FUNCTIONS | FILE_FUNCTIONS
+FUNCTIONS = CHOOSING_FUNCTIONS | MAPPING_FUNCTIONS | COLLECTION_FUNCTIONS | STRING_FUNCTIONS | FILE_FUNCTIONS
 
 _HAVE_ONE_RESULT = {"tostring", "sensitive", "nonsensitive", "trimspace", "ephemeralasnull", "tolist", "tomap"}
 _CAN_BE_REWRITTEN = {
