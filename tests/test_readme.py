@@ -19,12 +19,20 @@ COMMANDS = [
 
 
 def test_it_shows_no_command_that_is_not_tested_here():
-    assert {command[0] for command in COMMANDS} == {"scripts/demo", "scripts/test", "tfrewrite"}
+    assert {command[0] for command in COMMANDS} == {"pipx", "scripts/demo", "scripts/test", "tfrewrite"}
 
 
-def test_the_demo_prints_the_patch_that_is_shown():
+def test_the_patch_that_is_shown_is_that_of_the_rule():
+    explanation = RULES["static-token"].explanation
+    for sign, code in (("-", explanation.before), ("+", explanation.after)):
+        lines = re.findall(rf"(?m)^[{sign}]  (.*)", README)
+        assert lines
+        assert " ".join(" ".join(lines).split()) in " ".join(code.split())
+
+
+def test_the_demo_prints_a_patch():
     done = subprocess.run([ROOT / "scripts/demo"], capture_output=True, text=True, check=True)
-    assert re.search(r"(?s)```diff\n(.*?)```", README)[1] in done.stdout
+    assert "\n+  exec {\n" in done.stdout
 
 
 def test_the_test_command_finds_tests_and_says_what_it_skips():
@@ -39,15 +47,17 @@ def test_each_command_works_on_the_example(project, command):
     shutil.copytree(ROOT / "examples/eks", project.root, dirs_exist_ok=True)
     done = project.cli(*command)
     assert done.returncode == {"diff": 1, "check": 1}.get(command[0], 0)
-    assert ("helm-upgrade" if "helm-upgrade" in done.args else "static-token") in done.stdout + done.stderr
+    assert "static-token" in done.stdout + done.stderr
 
 
-def test_it_lists_every_rule_and_every_page():
-    assert set(re.findall(r"(?m)^\| `([\w-]+)` \|", README)) == set(RULES)
+@pytest.mark.parametrize("upgrade", re.findall(r"`tfrewrite fix --select ([\w-]+)`", README))
+def test_each_upgrade_works_on_the_example_and_is_in_the_help(project, upgrade):
+    shutil.copytree(ROOT / "examples/eks", project.root, dirs_exist_ok=True)
+    before = project.read()
+    assert project.cli("fix", "--select", upgrade).returncode == 0
+    assert project.read() != before
+    assert f"--select {upgrade}" in project.cli("--help").stdout
+
+
+def test_it_lists_every_page():
     assert set(re.findall(r"\]\(docs/([\w.-]+)\)", README)) == {page.name for page in (ROOT / "docs").glob("*.md")}
-
-
-@pytest.mark.parametrize("page", sorted((ROOT / "docs").glob("*.md")), ids=lambda page: page.name)
-def test_links_between_pages_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []

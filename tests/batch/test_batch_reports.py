@@ -124,7 +124,7 @@ def test_a_helm_upgrade_says_what_it_does_and_what_to_run_next(world, github):
     [pull] = github.pulls
     assert pull["title"] == remote.git("log", "-1", "--format=%s", BRANCH) == "Upgrade the helm provider to version 3"
     for message in (" ".join(remote.git("log", "-1", BRANCH).split()), pull["body"]):
-        assert all(words in message for words in ("`terraform init -upgrade`", "a real Helm upgrade", "on 2.17 first"))
+        assert all(words in message for words in ("`terraform init -upgrade`", "runs its hooks", "on 2.17"))
         assert "AWS CLI" not in message
 
 

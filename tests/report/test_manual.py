@@ -14,10 +14,8 @@ def test_the_page_is_up_to_date(name):
     assert (ROOT / "docs" / name).read_text(encoding="utf-8") == PAGES[name], "run scripts/generate-docs"
 
 
-def test_every_rule_and_reason_has_a_heading_and_every_link_leads_to_one():
-    headings = {name: re.findall("^#+ (.*)", page, re.MULTILINE) for name, page in PAGES.items()}
-    assert set(RULES) <= set(headings["rules.md"])
-    assert set(REASONS) <= set(headings["reasons.md"])
-    links = re.findall(r"\]\((\S+)#(\S+)\)", "".join(PAGES.values()))
-    assert links
-    assert [(page, anchor) for page, anchor in links if headings[page].count(anchor) != 1] == []
+def test_every_rule_and_reason_is_described_once():
+    assert re.findall("(?m)^## (.*)", PAGES["rules.md"]) == sorted(RULES)
+    assert sorted(re.findall("(?m)^- `(.*?)`: ", PAGES["reasons.md"])) == sorted(REASONS)
+    paragraphs = [line for page in PAGES.values() for line in page.splitlines() if line]
+    assert len(paragraphs) == len(set(paragraphs))

@@ -66,7 +66,7 @@ def enable_existing_exec(
 def _faults_of(existing: Exec) -> Iterator[str]:
     arguments, section = arguments_of(existing), existing.section
     if arguments.options("--query") or (arguments.options("--output") and not prints_json(existing)):
-        yield "its --output or --query spoils the reply"
+        yield "its --output or --query changes what it prints"
     if arguments.unknown_words and not arguments.is_opaque:
         yield "`args` has a word that get-token does not take"
     # The aws provider ignores a blank setting, where the CLI fails.
@@ -81,7 +81,7 @@ def _faults_of(existing: Exec) -> Iterator[str]:
     if (command := text_of(section.value("command"))) and not _ON_EVERY_MACHINE.fullmatch(command):
         yield "its command is a path that other machines may not have"
     if (version := text_of(section.value("api_version"))) and version.removeprefix(API_GROUP) not in _API_VERSIONS:
-        yield "there is no such api_version"
+        yield "its api_version does not exist"
 
 
 def _is_separate(*regions: Expression | None) -> bool:

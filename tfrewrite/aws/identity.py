@@ -148,7 +148,7 @@ def _of_copy(use: Use, name: ProviderName) -> Iterator[Answer]:
 
 def _set_by(use: Use, identity: Identity) -> Iterator[Answer]:
     if not identity.is_ambient and use.is_certain:
-        yield reasons.CALLER_IDENTITY, (use.path, "calls this module, and sets one")
+        yield reasons.CALLER_IDENTITY, (use.path, "calls this module, and sets an identity")
     elif not identity.is_ambient:
         reason = reasons.UNREAD_TERRAGRUNT if use.kind is UseKind.UNIT else UNRESOLVED_USE
         yield reason, (use.path, "may use this module, and sets an identity")

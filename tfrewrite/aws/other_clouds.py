@@ -22,8 +22,8 @@ from tfrewrite.terraform.references import addresses_in, expression, reached_fro
 TOKEN_STAYS = Reason(
     "token-stays",
     "unsafe",
-    "The token stays. It is deferred too, so direct references alone would sign in as anonymous.",
-    "Fix static-token as well, or let the token's data source wait for nothing.",
+    "The token stays and is deferred too, so direct references alone would connect as anonymous.",
+    "Fix static-token as well, or remove the dependencies of the token's data source.",
 )
 
 

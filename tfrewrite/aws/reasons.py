@@ -44,9 +44,8 @@ EXTERNAL_ID = Reason(
     "external-id",
     "none",
     "`aws eks get-token` cannot send an external id.",
-    "Describe this identity as a profile in the AWS config file of every machine that runs Terraform, "
-    "and pass that profile to exec with --profile; or have exec run "
-    "`aws-iam-authenticator token --cluster-id NAME --role ARN --external-id ID`. " + OR_SAVED_TOKEN,
+    "Pass exec a --profile that has the role and the external id, or run `aws-iam-authenticator token --cluster-id "
+    "NAME --role ARN --external-id ID`. " + OR_SAVED_TOKEN,
 )
 PUBLISHED_MODULE = Reason(
     "published-module",
@@ -57,9 +56,9 @@ PUBLISHED_MODULE = Reason(
 OTHER_PARTITION = Reason(
     "other-partition",
     "unsafe",
-    "The region is a GovCloud, China or other separate one, and cannot be named here. With no region, the AWS CLI "
-    "signs for the commercial partition.",
-    "Check that AWS_REGION or the profile names the region wherever Terraform runs, or add --region to exec.",
+    "The region is in a separate partition, such as GovCloud or China, and this module cannot refer to it.",
+    "Set AWS_REGION wherever Terraform runs, or add --region to exec. Otherwise the AWS CLI signs for the commercial "
+    "partition.",
 )
 SESSION_SETTINGS = Reason(
     "session-settings",
@@ -123,7 +122,7 @@ DEPENDENCY_CYCLE = Reason(
 OTHER_CLUSTER = Reason(
     "other-cluster",
     "unsafe",
-    "The existing exec may name another cluster than the token does, and it has never had to work.",
+    "The existing exec has never run, and may name another cluster than the token does.",
     "Make its --cluster-name the same expression as the token's name.",
 )
 OTHER_IDENTITY = Reason(

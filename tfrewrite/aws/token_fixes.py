@@ -52,20 +52,19 @@ UNKNOWN_TOKEN = Reason(
     "unknown-token",
     "unsafe",
     "The token's origin is unknown, so exec may sign in as someone else.",
-    "Remove whichever of the two is not meant; check first that the exec command works.",
+    "Check that exec's command works, and then remove either the token or exec.",
 )
 OTHER_CONFIGURATION = Reason(
     "other-configuration",
     "unsafe",
-    "The cluster's aws configuration has a profile or a role that the token's lacks. exec would sign as the token "
-    "does, and exec-identity would then report it.",
-    "If the difference is meant, ignore exec-identity for this provider.",
+    "The cluster's aws configuration has a profile or role that the token's lacks, and exec would lack it too.",
+    "Give both the same `provider`. If the difference is meant, ignore exec-identity for this block.",
 )
 UNKNOWN_PROVIDER = Reason(
     "unknown-provider",
     "none",
     "It is not known whether this provider can run a command for its token.",
-    "See the provider's documentation. An ephemeral token cures a saved plan, but not an apply of over 15 minutes.",
+    "Look for `exec` in the provider's documentation. An ephemeral token fixes a saved plan, but not a long apply.",
 )
 DYNAMIC_EXEC = Reason(
     "dynamic-exec",

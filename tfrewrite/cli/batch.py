@@ -48,21 +48,23 @@ def _option(*names: str, **keywords: Any) -> Callable[[Callable[..., None]], Cal
 
 @click.command("batch")
 @click.argument("arguments", metavar="[REPO]...", nargs=-1, type=click.Path(readable=False))
-@_option("--from", "lists", multiple=True, metavar="FILE", help="Read repositories, one a line; - is standard input.")
+@_option("--from", "lists", multiple=True, metavar="FILE", help="Read repositories, one on each line; - is stdin.")
 @_option("--under", "folders", multiple=True, metavar="DIR", help="Take every repository below this folder.")
 @_option("--workdir", default=".tfrewrite-work", metavar="DIR", callback=_folder, help="Keep the clones of URLs here.")
 @_option("--out", metavar="DIR", callback=_folder, help="Write patches, report.json, report.md and report.html here.")
 @_option("--since", metavar="REPORT", callback=_folder, help="Show the progress since this report.json, or its folder.")
-@_option("--fix", is_flag=True, help="Make the fixes.")
+@_option("--fix", is_flag=True, help="Write the fixes in place.")
 @_option("--commit", is_flag=True, help="Put the fixes in a commit on --branch, and not in the checked-out files.")
 @_option("--push", is_flag=True, help="Commit, and push that branch to origin.")
 @_option("--pr", is_flag=True, help="Push, and open a pull request through gh, or a merge request through glab.")
-@_option("--draft", is_flag=True, help="Open it as a draft.")
+@_option("--draft", is_flag=True, help="Open the pull request as a draft.")
 @_option("--refresh", is_flag=True, help="Make a stale branch again, if nobody else has committed on it.")
 @_option("--branch", default="tfrewrite/fixes", metavar="NAME", help="The branch to commit on.")
-@_option("--title", help="Of the commit and the pull request.  [default: says what is fixed]")
+@_option("--title", help="Title of the commit and pull request.  [default: what is fixed]")
 @_option("--limit", type=click.IntRange(min=0), metavar="N", help="Change the first N repositories that need it.")
-@_option("--timeout", default=600, type=float, callback=_seconds, metavar="SECONDS", help="For each repository.")
+@_option(
+    "--timeout", default=600, type=float, callback=_seconds, metavar="SECONDS", help="Time limit for each repository."
+)
 @_option("--shard", metavar="I/N", callback=_shard, help="Do one of N parts of the list; I counts from 1.")
 @_option("--merge", is_flag=True, help="Join reports: the arguments are report.json files, or their folders.")
 @rule_options

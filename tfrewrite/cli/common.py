@@ -77,7 +77,9 @@ def rule_options(command: Command) -> Command:
         click.option("--config", metavar="FILE", type=click.Path(), help="Use this tfrewrite.toml for every path."),
         click.option("--isolated", is_flag=True, help="Use no tfrewrite.toml."),
         click.option("--exit-zero", is_flag=True, help="Exit 0 even if findings remain. Errors still exit 2."),
-        click.option("--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes. [default: one a core]"),
+        click.option(
+            "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Processes. [default: one for each core]"
+        ),
     ]
     for decorator in reversed(decorators):
         command = decorator(command)

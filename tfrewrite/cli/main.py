@@ -21,9 +21,13 @@ _BROKEN_PIPE = 141
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, "--version", "-V", message="tfrewrite %(version)s")
 def cli() -> None:
-    """Repair the kubernetes, helm and kubectl providers of Terraform code for EKS.
+    """Fix and upgrade Terraform code for EKS. Start with a dry run:
 
-    To move from helm 2 to helm 3 with an empty plan, start with `tfrewrite diff --select helm-upgrade`.
+    \b
+      tfrewrite diff                              expiring tokens, and other provider faults
+      tfrewrite diff --select helm-upgrade        helm provider 2 to 3
+      tfrewrite diff --select kubernetes-upgrade  kubernetes provider 2 to 3, with the _v1 types
+      tfrewrite diff --select eks-upgrade         EKS module 20 to 21, with aws provider 6
 
     Exit status: 0 nothing is left to do; 1 findings remain; 2 a usage error, or something could not
     be read or written.

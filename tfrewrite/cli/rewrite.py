@@ -24,7 +24,12 @@ def _command(name: str, mode: Mode, summary: str) -> click.Command:
     )
     @click.option("--format", "output_format", type=_FORMAT_NAMES, default="text", help="[default: text]")
     @click.option("--statistics", is_flag=True, help="Count the findings by rule and reason.")
-    @click.option("--baseline", metavar="FILE", type=click.Path(readable=False), help="Leave its findings alone.")
+    @click.option(
+        "--baseline",
+        metavar="FILE",
+        type=click.Path(readable=False),
+        help="Do not report or fix the findings in this file.",
+    )
     @click.option("--no-baseline", is_flag=True, help="Use no baseline: report and fix every finding.")
     def command(
         paths: tuple[str, ...], output_format: str, statistics: bool, jobs: int | None, exit_zero: bool, **rest: Any

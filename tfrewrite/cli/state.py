@@ -16,7 +16,7 @@ _FILE = click.Path(readable=False)
 @click.argument("plan_file", metavar="PLAN.json", type=_FILE)
 @click.option("--format", "output_format", type=click.Choice(["text", "json", "markdown"]), default="text")
 def verify(plan_file: str, output_format: str) -> None:
-    """Check that a plan is only what an upgrade is known to cause.
+    """Check that an upgrade's plan does no harm.
 
     PLAN.json is the output of `terraform show -json PLAN`. Exits 0 if the plan has no change or only harmless ones,
     and 1 if it has others, failed or is partial.

@@ -109,7 +109,11 @@ class Run:
             return self._gate.run_job(job, self._mode, plan) if self._gate else plan(job, self._mode)
 
         def died(group: tuple[str, ...]) -> Outcome:
-            return failed(group[0], base, "the worker process died, so this module was not done")
+            return failed(
+                group[0],
+                base,
+                "the worker process died, so this module was not done; run again, with fewer --jobs if memory is short",
+            )
 
         outcomes = in_order(work, groups, workers, died)
         # A module is evidence for its callers and children, so nothing is written until all are planned.

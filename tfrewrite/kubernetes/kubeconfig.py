@@ -36,7 +36,7 @@ def fallback_risks(connection: Connection, names: list[str]) -> list[Risk]:
         if value and may_be_blank(value):
             risks.append(OTHER_CREDENTIALS.at(f"when `{name}` is blank, it comes from the kubeconfig"))
         elif value and is_loaded(connection) and (read := deferred_read(value)):
-            risks.append(KUBECONFIG_IN_USE.at(f"{read.address} can be read late"))
+            risks.append(KUBECONFIG_IN_USE.at(f"{read.address} can be deferred until apply"))
     if _starts_only_with_it(connection):
         kind = connection.provider.kind
         if connection.section.value(LAZY) or needs_provider(connection.module, kind.source, kind.lazy_since):

@@ -2,16 +2,13 @@
 
 from tfrewrite.lint.reasons import Reason
 
-OR_SAVED_TOKEN = (
-    "Or keep the EKS token, and make it ephemeral with `--select saved-token`: "
-    "that cures a saved plan, but not an apply of over 15 minutes."
-)
+OR_SAVED_TOKEN = "Or use `--select saved-token`, which fixes a saved plan but not an apply of over 15 minutes."
 
 HOSTED_RUNNER = Reason(
     "hosted-runner",
     "unsafe",
-    "Terraform runs on a hosted runner, which may lack the AWS CLI, or whichever program exec calls.",
-    f"Check that the runner's image has that program. {OR_SAVED_TOKEN}",
+    "Terraform runs on a hosted runner, which may lack the program that exec calls.",
+    "Check that the runner's image has that program: on EKS, the AWS CLI. " + OR_SAVED_TOKEN,
 )
 OTHER_CREDENTIALS = Reason(
     "other-credentials",
@@ -28,20 +25,20 @@ KUBECONFIG_IN_USE = Reason(
 OTHER_COMMAND = Reason(
     "other-command",
     "unsafe",
-    "exec runs a command whose reply is not known.",
-    "Run it by hand, and check that it prints an ExecCredential with the apiVersion that the provider asks for.",
+    "exec may not print the credentials that the provider expects.",
+    "Run its command by hand, and check that it prints an ExecCredential with the provider's `api_version`.",
 )
 LOST_WAIT = Reason(
     "lost-wait",
     "unsafe",
-    "The provider would stop waiting for something, so a first apply could end in Unauthorized.",
-    "Put every depends_on on one data source, and use that data source's .name as --cluster-name.",
+    "The provider would lose a dependency, so a first apply could fail with Unauthorized.",
+    "Put each `depends_on` on one data source, and pass its `.name` as `--cluster-name`.",
 )
 CHILD_TOKEN = Reason(
     "child-token",
     "none",
-    "The token comes from a child module that does not output the cluster's name, or signs in its own way.",
-    "Have the child output the cluster's name, and write exec with it and with the identity that the child signs as.",
+    "The token comes from a child module that does not output the cluster's name, or has another identity.",
+    "Output the cluster's name from the child, and write exec with that name and the child's identity.",
 )
 CALLER_TOKEN = Reason(
     "caller-token",
@@ -60,7 +57,7 @@ HELM_2_SYNTAX = Reason(
     "helm-2-syntax",
     "none",
     "The configuration is on helm 3, which refuses this `kubernetes` block and any `exec` block added to it.",
-    "Run the rule helm-syntax too, and see what it reports.",
+    "Run `tfrewrite fix --extend-select helm-syntax`, and settle what that rule reports first.",
 )
 UNREADABLE_MODULE = Reason(
     "unreadable-module",

@@ -43,7 +43,7 @@ class Token(NamedTuple):
         if direct:
             return direct[0] if len(self.branches) == 1 else LIVE_BRANCH.at("the token may be another one")
         if any(result.is_cut_off for result in self.branches):
-            return UNFOLLOWABLE.at("the token is part of a cycle of locals, or behind too many")
+            return UNFOLLOWABLE.at("the token comes from a cycle or too long a chain of locals")
         starts = follow(self.value, into_modules=True)
         for reference in _reached_through_children(starts):
             if _is_token_of(reference, data_source):

@@ -30,14 +30,14 @@ class Risk(NamedTuple):
 SHARED_LOCAL = Reason(
     "shared-local",
     "unsafe",
-    "The value is in a local that has a reader which does not need this edit.",
-    "Check that reader, or give this block a value of its own.",
+    "The value is in a local that is also read where this edit is not needed.",
+    "Check the other references to it, or give this block a value of its own.",
 )
 VARIABLE_DEFAULT = Reason(
     "variable-default",
     "unsafe",
-    "The value is a variable's default: changing it changes the module's interface, and any caller can override it.",
-    "Check who sets the variable.",
+    "The value is a variable's default, so the edit changes the module's interface.",
+    "Check each caller that relies on the default, and make the same change where the variable is set.",
 )
 UNRESOLVED_USE = Reason(
     "unresolved-use",
@@ -55,14 +55,14 @@ NO_FIX = Reason("no-fix", "none", "The rule has no fix for this.", "Make the cha
 LIVE_BRANCH = Reason(
     "live-branch",
     "none",
-    "The value has another branch, which a rewrite would lose.",
-    "Change the branch by hand, and keep the condition.",
+    "The expression has another possible result, which a rewrite would lose.",
+    "Change the expression by hand, and keep its condition.",
 )
 UNFOLLOWABLE = Reason(
     "unfollowable",
     "none",
     "A value could not be followed: it is computed, declared twice, or part of a cycle.",
-    "Make the change by hand, or spell the value out and run tfrewrite again.",
+    "Make the change by hand, or write the value as a literal and run tfrewrite again.",
 )
 SET_ELSEWHERE = Reason(
     "set-elsewhere",
@@ -85,8 +85,8 @@ GENERATED_FILE = Reason(
 UNREADABLE_TEMPLATE = Reason(
     "unreadable-template",
     "none",
-    "The template does not read as HCL or YAML until it is rendered, or its text is in another file.",
-    "Make the change by hand.",
+    "The template is not valid HCL or YAML until it is rendered, or its text is in another file.",
+    "Make the change in the template by hand.",
 )
 PROTECTED_FILE = Reason(
     "protected-file",
@@ -104,18 +104,18 @@ OPEN_VERSION = Reason(
     "open-version",
     "unsafe",
     "The files allow a release that is too old for what the fix writes.",
-    "Check the release that runs, or raise the constraint and run tfrewrite again.",
+    "Raise the constraint or pin and run tfrewrite again, or check which release runs.",
 )
 OLD_VERSION = Reason(
     "old-version",
     "none",
     "A constraint or the lock file holds a release that is too old for what the fix would write.",
-    "Upgrade, and run tfrewrite again.",
+    "Raise that constraint or pin, run `terraform init -upgrade`, and run tfrewrite again.",
 )
 MOCKED_VALUE = Reason(
     "mocked-value",
     "unsafe",
-    "A test mocks or overrides what the fix reads, or stops reading. What a mock leaves out is null or made up.",
+    "A test mocks or overrides what the fix reads, or stops reading.",
     "Run `terraform test` after the change, and give the mocks the values that are now read.",
 )
 OPTED_OUT = Reason(
@@ -128,13 +128,14 @@ REVERTED = Reason(
     "reverted",
     "unsafe",
     "`batch` found that a fix in this module was merged once, and then reverted.",
-    "Find out why. `--unsafe-fixes` does not make this fix.",
+    "Ask the author of the revert why. `--unsafe-fixes` does not make this fix.",
 )
 STATE_MIGRATION = Reason(
     "state-migration",
     "unsafe",
     "The rewrite is right only if the state is migrated before the next apply.",
-    "Accept this reason only if you will migrate the state first, or if the effect that the finding names is harmless.",
+    "Follow the upgrade's steps: write the new state with `tfrewrite migrate-state`, and push it before the next "
+    "apply.",
 )
 
 ACCEPTED_WITH = {"helm-dependent": STATE_MIGRATION.name, "kubernetes-remote-module": STATE_MIGRATION.name}

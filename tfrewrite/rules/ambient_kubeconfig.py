@@ -14,8 +14,8 @@ from tfrewrite.lint import Context, Explanation, Finding, Fix, Reason, Rule, Tri
 UNCONFIGURED_PROVIDER = Reason(
     "unconfigured-provider",
     "none",
-    "Only a person can say which cluster these resources are meant for.",
-    "Add the provider block.",
+    "The files do not say which cluster these resources are meant for.",
+    "Add a `provider` block for that cluster.",
 )
 KUBECONFIG_WANTED = Reason(
     "kubeconfig-wanted",
@@ -26,8 +26,8 @@ KUBECONFIG_WANTED = Reason(
 WRITTEN_KUBECONFIG = Reason(
     "written-kubeconfig",
     "none",
-    "Only a person can say which host and identity should take the file's place.",
-    "Take them from what the file is written from.",
+    "The files do not say which host and identity should replace the kubeconfig.",
+    "Use the values that the kubeconfig is written from.",
 )
 
 _CLUSTER_MODULES = tuple(
@@ -95,7 +95,7 @@ def _reads_own_file(connection: Connection) -> Finding | None:
 def _unconfigured(missing: MissingProvider) -> Finding:
     label, user, block = missing
     if label == "kubernetes":
-        message = "no kubernetes provider is configured, so this module's aws-auth goes wherever the environment points"
+        message = "no kubernetes provider is configured, so this module's aws-auth may go to another cluster"
         remedy = (
             f"Configure the kubernetes provider for this cluster, with the aws provider's profile or role:\n{block}"
         )

@@ -31,7 +31,7 @@ from tfrewrite.lint import (
 )
 from tfrewrite.rules import static_token
 
-_MESSAGE = "{} is read late whenever the cluster has a pending change, and the provider then dials localhost"
+_MESSAGE = "{} is deferred whenever the cluster has a pending change, and the provider then connects to localhost"
 _REMEDY = "Take the host and the CA straight from {}."
 
 

@@ -41,7 +41,7 @@ def _refused_arguments(call: Call) -> Iterator[Finding]:
 
 def _dropped_keys(call: Call) -> Iterator[Finding]:
     for key in dropped_keys(call):
-        message = f"version 21 of the EKS module drops `{key.path}` in silence"
+        message = f"version 21 of the EKS module silently ignores `{key.path}`"
         if key.changes:
             fix = Fix(key.changes, [reasons.DROPPED_KEY.at()], updates_readers=call.is_unit)
         else:
@@ -56,7 +56,7 @@ def _dropped_keys(call: Call) -> Iterator[Finding]:
 def _failing_wait(call: Call) -> Iterator[Finding]:
     for wait in failing_waits(call)[:1]:
         place = wait if call.block.whole.holds(wait) else call.block.whole
-        remedy, fix = "Replace it with references.", Fix.by_hand(reasons.DEPENDS_ON.at(where(wait)))
+        remedy, fix = "Replace `depends_on` with references.", Fix.by_hand(reasons.DEPENDS_ON.at(where(wait)))
         message = f"on version 21 of the EKS module, {DEPENDS_ON_FAILS}"
         yield Finding(call.block, place, message, remedy, fix, "depends_on", subject="depends_on")
 

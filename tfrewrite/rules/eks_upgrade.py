@@ -8,8 +8,8 @@ from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
 from tfrewrite.upgrade.unit import unit_of
 
 _WHAT_FOLLOWS = (
-    "This rests on an empty plan on version 20. Next, run `terraform init -upgrade`, `terraform plan -out=plan`, "
-    "`terraform show -json plan > plan.json` and `tfrewrite verify plan.json`, and then apply that plan."
+    "The plan on version 20 must have been empty. Next, run `terraform init -upgrade`, `terraform plan -out=tfplan`, "
+    "`terraform show -json tfplan > plan.json` and `tfrewrite verify plan.json`, and then apply that plan."
 )
 
 

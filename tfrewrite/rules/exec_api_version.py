@@ -10,7 +10,7 @@ from tfrewrite.lint import Explanation, Expression, Finding, Fix, Hints, Rule, V
 
 _ALPHA = "v1alpha1"
 _ANSWER_AS_ASKED = ("aws", "aws-iam-authenticator")
-_REMEDY = "Change api_version to v1beta1, which every provider release speaks."
+_REMEDY = "Change api_version to v1beta1, which every provider release accepts."
 
 
 def inspect(connection: Connection) -> Finding | None:

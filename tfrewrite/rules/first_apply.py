@@ -13,12 +13,12 @@ CLUSTER_AT_PLAN = Reason(
     "cluster-at-plan",
     "none",
     "`kubernetes_manifest` reads its schema from the cluster at plan time, whatever `depends_on` says.",
-    "For good, give the cluster a root module of its own, and apply that first.",
+    "To avoid `-target`, move the cluster to a root module of its own, and apply that first.",
 )
 EARLY_KUBECONFIG = Reason(
     "early-kubeconfig",
     "none",
-    "The kubeconfig is read at plan time, before the cluster exists, and only a person can say which one is meant.",
+    "The kubeconfig is read at plan time, before the cluster exists.",
     "If the provider is meant for another cluster, ignore this finding.",
 )
 

@@ -58,7 +58,7 @@ RULE = Rule(
     Explanation(
         symptom="On GKE, an apply of more than an hour, or of an old saved plan, stops with `Unauthorized`.",
         cause="google_client_config reads one access token, when the plan is made. The plugin gets a new one whenever "
-        "it is needed. This rule runs only when it is selected.",
+        "it is needed.",
         before="""\
 data "google_client_config" "main" {}
 

@@ -10,7 +10,7 @@ WRAPPED_CLI = Reason(
     "wrapped-cli",
     "none",
     "A shell or another program runs the AWS CLI, and its command line is not edited.",
-    'Or give exec `env = { AWS_DEFAULT_OUTPUT = "json" }`.',
+    'Edit that command by hand, or give exec `env = { AWS_DEFAULT_OUTPUT = "json" }`.',
 )
 
 _MESSAGE = "exec fails for anyone whose AWS CLI is set to print text, table or yaml"

@@ -36,7 +36,7 @@ MOCKED_TOKEN = Reason(
 
 _SHOWS = re.compile(rf"\btoken\"?\s*[=:][^\n]*\bdata\.{AUTH}\.")
 _MESSAGE = "a saved plan keeps this token, which expires after 15 minutes"
-_REMEDY = "Read it from an ephemeral resource. That cures a saved plan, but not an apply of over 15 minutes."
+_REMEDY = "Read it from an ephemeral resource. That fixes a saved plan, but not an apply of over 15 minutes."
 
 
 def check(context: Context) -> Iterable[Finding]:
@@ -101,7 +101,7 @@ RULE = Rule(
         "CLI, or the identity needs something that the CLI cannot send, such as an external id.",
         cause="A data source is read at plan, and its token is saved with it. An ephemeral resource signs again at "
         "apply, as the aws provider itself. It signs only once, so an apply of over 15 minutes still fails; only "
-        "`static-token` cures that, and it wins where both apply. A data source with other readers stays for them. "
+        "`static-token` fixes that, and it wins where both apply. A data source with other readers stays for them. "
         "If you mean to keep the token, ignore `static-token`.",
         before=f"""\
 {_VERSIONS}

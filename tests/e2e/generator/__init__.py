@@ -1,1 +1,1 @@
-"""Makes a repository of working Terraform from a seed. See docs/end-to-end.md."""
+"""Makes a repository of working Terraform from a seed. See tests/e2e/README.md."""

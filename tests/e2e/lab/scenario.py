@@ -1,4 +1,4 @@
-"""Finds and reads the scenarios. docs/end-to-end.md describes the keys of scenario.toml."""
+"""Finds and reads the scenarios. tests/e2e/README.md describes the keys of scenario.toml."""
 
 import shutil
 import tomllib

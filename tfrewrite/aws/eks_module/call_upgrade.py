@@ -54,7 +54,7 @@ def _check_convertible(call: Call, outcome: Outcome) -> None:
         outcome.risk(reasons.TOO_OLD, "", "its version is below 20", version)
     elif refused:
         reason = reasons.NO_EQUIVALENT if call.allowed.low >= (table.OLD,) else reasons.TOO_OLD
-        outcome.risk(reason, "", f"`{refused[0]}` is no input of 20.37.2 either", block.place(refused[0]))
+        outcome.risk(reason, "", f"`{refused[0]}` is not an input of 20.37.2 either", block.place(refused[0]))
     elif len(block.layers) > 1:
         outcome.risk(SET_ELSEWHERE, "", "an override file changes the call", block.parts[-1])
     elif origin is Origin.JSON:
@@ -80,7 +80,7 @@ def _new_version(call: Call, outcome: Outcome) -> list[Change]:
     if name == "source" and (release := RELEASE_IN_SOURCE.search(value.text)):
         start, end = (value.node.start + at for at in release.span(1))
         return [Change(value.source, Edit(start, end, table.RELEASE))]
-    outcome.risk(UNFOLLOWABLE, "", f"`{name}` does not spell out a release", value)
+    outcome.risk(UNFOLLOWABLE, "", f"`{name}` does not name a release", value)
     return []
 
 

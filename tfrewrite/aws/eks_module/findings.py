@@ -59,7 +59,7 @@ def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
     plan = ModulePlan(module, unit)
     plan.raise_constraints()
     for place, message, changes, risk in () if unit.is_upgraded else faults_on_6(module):
-        plan.edit(place, [change.edit for change in changes], message, "Rewrite it to mean the same.")
+        plan.edit(place, [change.edit for change in changes], message, "Write its equivalent for the new version.")
         plan.hold_back([(place, risk)] if risk else [])
     plan.hold_back(_old_tls(module))
     plan.check_other_modules()

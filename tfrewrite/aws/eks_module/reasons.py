@@ -18,7 +18,7 @@ FEATURE_LOST = Reason(
     "eks-feature-lost",
     "unsafe",
     "Version 21 has no input for something that this call uses.",
-    "Declare it outside the module, or accept the effect.",
+    "Declare it outside the module, with a `moved` block, or check that you can do without it.",
 )
 NEW_EFFECT = Reason(
     "eks-new-effect",
@@ -42,7 +42,7 @@ WOULD_FAIL = Reason(
     "eks-would-fail",
     "unsafe",
     "A plan or an apply can fail on version 21.",
-    "Remove the cause, or apply what the call depends on first, with `-target`.",
+    "Remove what the finding names. For `depends_on`, you can instead apply its target first, with `-target`.",
 )
 DEFERRED_READ = Reason(
     "eks-deferred-read",
@@ -77,8 +77,8 @@ DROPPED_KEY = Reason(
 DEPENDS_ON = Reason(
     "eks-depends-on",
     "none",
-    "Removing `depends_on` would lose a wait.",
-    "Pass outputs of what it waits for as inputs, and remove `depends_on`.",
+    "`depends_on` on the call fails a first plan, and removing it would lose a dependency.",
+    "Pass attributes of those objects as inputs, and remove `depends_on`.",
 )
 AWS_REFUSES = Reason(
     "aws-6-refuses",
@@ -89,8 +89,8 @@ AWS_REFUSES = Reason(
 AWS_CHANGES = Reason(
     "aws-6-changes",
     "unsafe",
-    "Version 6 of the aws provider treats this differently.",
-    "Set the argument that is named, and run tfrewrite again.",
+    "The block has another default or meaning in version 6 of the aws provider.",
+    "Set the argument that the finding names, and run tfrewrite again.",
 )
 AWS_UNREAD_MODULE = Reason(
     "aws-6-unread-module",

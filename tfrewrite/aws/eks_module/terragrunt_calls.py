@@ -59,7 +59,7 @@ class TerragruntCall(Call):
         own = self.arguments
         old, new = (interfaces(major)[self.submodule].inputs.keys() for major in (OLD, NEW))
         if not isinstance(own.place.node, nodes.Object) or not own.literal_object:
-            outcome.risk(UNFOLLOWABLE, "", "this file has no `inputs` whose keys are spelt out", own.place)
+            outcome.risk(UNFOLLOWABLE, "", "this file has no `inputs` with literal keys", own.place)
         for name in (it for it in self.names if it not in new and it in old and self.is_read_beside(it)):
             outcome.risk(reasons.NO_EQUIVALENT, "", f"another file of the unit reads `{name}`", self.place(name))
         together = wrappers.run_with_file(self.module.workspace, self._file)

@@ -31,7 +31,7 @@ class GitHub(Forge):
             raise Failure("--pr needs a GitHub URL that ends in OWNER/REPOSITORY")
         found = self._expect(self._request(host, f"repos/{quote(url.path)}"), dict)
         if found.get("archived"):
-            raise Failure("the repository is archived, so it takes no pull requests")
+            raise Failure("the repository is archived, so it takes no pull requests; remove it from the list")
         return Project(host, found.get("full_name", url.path))
 
     def latest(self, project: Project, branch: str) -> tuple[PullRequest, str] | None:

@@ -42,9 +42,9 @@ class GitLab(Forge):
         path = url.path if url.scheme == "ssh" else url.path.removeprefix(f"{self._folder_of(host)}/")
         found = self._expect(self._request(host, f"projects/{quote(path, safe='')}"), dict)
         if found.get("archived"):
-            raise Failure("the project is archived, so it takes no merge requests")
+            raise Failure("the project is archived, so it takes no merge requests; remove it from the list")
         if found.get("merge_requests_access_level") == "disabled":
-            raise Failure("the project has merge requests turned off")
+            raise Failure("the project has merge requests turned off; turn them on, or use --push")
         return Project(host, str(int(found["id"])))
 
     def latest(self, project: Project, branch: str) -> tuple[PullRequest, str] | None:

@@ -35,7 +35,9 @@ def list_heads(git: Git, branch: str) -> Heads:
     candidates = (default, *_USUAL_DEFAULTS, *(others if len(others) == 1 else ()))
     base_name = next((name for name in candidates if name and name in commits), None)
     if base_name is None:
-        raise Failure("the repository has no default branch: its HEAD names none that exists")
+        raise Failure(
+            "the repository has no default branch: push the branch that its HEAD names, or set another as the default"
+        )
     return Heads(base_name, commits[base_name], commits.get(branch))
 
 

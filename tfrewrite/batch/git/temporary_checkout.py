@@ -69,7 +69,7 @@ class TemporaryCheckout:
         self._read(commit)
         for change in changes:
             if not (listed := git("ls-files", "--stage", "-z", "--", change.path)):
-                raise Failure(f"{change.path} needs a change, but is not a file of the commit")
+                raise Failure(f"{change.path} needs a change, but is not committed; commit it first")
             mode, blob, _ = listed.split(" ", 2)
             # Line endings and filters are converted back only if checking out converted them.
             is_verbatim = git.raw("cat-file", "blob", blob) == change.before.encode()

@@ -64,7 +64,9 @@ class Recovery:
         if journal.is_half_written():
             advice = "`tfrewrite fix` repairs it; do not apply this configuration before that"
             raise InputError(directory, f"{_INTERRUPTED}, and {_progress(journal, directory)}. {advice}")
-        self.notes.append((directory, f"{_INTERRUPTED}. No fix is half written; `tfrewrite fix` tidies up"))
+        self.notes.append(
+            (directory, f"{_INTERRUPTED}. No fix is half written; `tfrewrite fix` removes its temporary files")
+        )
 
     def _repair_write(self, journal: Journal, directory: str) -> None:
         result = _undo_or_finish(journal, directory) if journal.is_half_written() else "no fix was half written"

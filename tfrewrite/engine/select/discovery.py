@@ -56,7 +56,7 @@ class Discovery:
                 # A file that is left out is still evidence, if there is anything to decide.
                 self.errors += [it for it in errors if is_wanted or os.path.realpath(it.path) in reported]
         if left_out and not wanted:
-            self.notes.append((left_out[0], "nothing was checked: `exclude` or .gitignore leaves out all that matters"))
+            self.notes.append((left_out[0], "nothing was checked: `exclude` or .gitignore leaves out all the code"))
         # A state is checked against its root even if no rule has anything to look at.
         if wanted or scope.has_states:
             self._read_the_rest(wanted or scope.asked, boundary)

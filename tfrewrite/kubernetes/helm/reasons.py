@@ -17,8 +17,7 @@ CHART_VERSION = Reason(
 DEPENDENT = Reason(
     "helm-dependent",
     "unsafe",
-    "The first plan on helm 3 updates every release. What is computed from one is unknown in that plan, so a resource "
-    "that reads it may be destroyed and created again.",
+    "The first plan on helm 3 updates every release, so a resource that reads one may be replaced.",
     "Pass `--allow state-migration` and run `tfrewrite migrate-state`, or read the release's `name` or `namespace`.",
 )
 SET_ORDER = Reason(
@@ -54,15 +53,13 @@ KEYRING = Reason(
 UNKNOWN_AT_PLAN = Reason(
     "helm-unknown-at-plan",
     "unsafe",
-    "helm 3 fails to plan unless it has the chart, and the `for_each` of some dynamic blocks. These may be unknown "
-    "until apply.",
-    "Make it depend only on variables, constants and files of the repository.",
+    "helm 3 needs the chart, and the `for_each` of some dynamic blocks, at plan time, and they may be unknown then.",
+    "Compute that value only from variables, literals and files of the repository.",
 )
 IGNORED_PASSWORD = Reason(
     "helm-ignored-password",
     "unsafe",
-    "`ignore_changes` keeps the first `repository_password` in the state. helm 3 logs in with it to plan, and fails "
-    "if it has expired.",
+    "`ignore_changes` keeps an old `repository_password`, with which helm 3 logs in to plan.",
     "Stop ignoring it, or log in with a `registry` block of the provider, and apply that on helm 2 first.",
 )
 MANIFEST_SECRET = Reason(
@@ -74,22 +71,19 @@ MANIFEST_SECRET = Reason(
 DEFERRED_PROVIDER = Reason(
     "helm-deferred-provider",
     "unsafe",
-    "The provider's settings come from a data source that may be read only at apply. helm 2 then stops with an "
-    "error, and helm 3 drops the releases that it cannot read from the state.",
+    "The provider reads a data source that may be deferred. helm 3 then drops its releases from the state.",
     "Take the settings straight from the cluster's resource or module, as data-indirection and static-token do.",
 )
 SUBCHART_NULL = Reason(
     "helm-subchart-null",
     "unsafe",
-    "helm 2 ignores a null for a subchart's value, and helm 3 removes the subchart's default: the same values give "
-    "another manifest.",
+    "helm 2 ignores a null for a subchart's value, and helm 3 removes the subchart's default.",
     "Check with `helm show chart` whether the null lies under a dependency's name, and if so remove it.",
 )
 VERSION_PREFIX = Reason(
     "helm-version-prefix",
     "unsafe",
-    "A release's `version` changes on helm 3 if only one of the release and the chart writes it with a `v`. What "
-    "reads it may then be replaced.",
+    "`version` may gain or lose its `v` on helm 3, and what reads it may then be replaced.",
     "Spell `version` exactly as `helm list` does.",
 )
 OLD_STATE = Reason(
@@ -101,10 +95,9 @@ OLD_STATE = Reason(
 RELEASE_REFERENCE = Reason(
     "helm-reference",
     "unsafe",
-    "Something that could not be rewritten reads, types or mocks a part of a release that changes on helm 3: "
-    "`metadata` becomes an object, and `set` is no longer sorted, and is null without entries.",
-    "Read `metadata` as `one(release.metadata[*])`, which works on both, and the entries of `set` from a local; output "
-    "or pass only the attributes that are needed. Make a mock's `metadata` an object along with the upgrade.",
+    "Code that could not be rewritten depends on a release's `metadata` or `set`, which change shape on helm 3.",
+    "Use `one(release.metadata[*])`, which is valid in both versions, and read entries of `set` from a local. Output "
+    "only the attributes that are needed. In a mock, make `metadata` an object.",
 )
 REMOTE_MODULE = Reason(
     "helm-remote-module",
@@ -122,7 +115,7 @@ TOO_OLD = Reason(
     "helm-too-old",
     "none",
     "The configuration is on helm 1, or on a Terraform below 1.0, which cannot run helm 3.",
-    "Move to Terraform 1 and helm 2.17, and apply, first.",
+    "First move to Terraform 1 and helm 2.17, and apply.",
 )
 MIXED_VERSIONS = Reason(
     "helm-mixed-versions",

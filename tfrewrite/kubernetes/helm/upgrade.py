@@ -42,11 +42,11 @@ from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 WHAT_FOLLOWS = (
-    "Next, in each root: `terraform state pull > old.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan` "
-    "and `terraform show -json tfplan > plan.json`. That plan updates every release, and applying it is a real Helm "
-    "upgrade, with its hooks. For an empty plan, run `tfrewrite migrate-state old.tfstate --plan plan.json --out "
-    "new.tfstate` and push the result; you must, if you allowed `state-migration`. Otherwise check it with `tfrewrite "
-    "verify plan.json`. State that helm 2.8 or older last wrote needs `terraform apply -refresh-only` on 2.17 first."
+    "The next plan updates every release and runs its hooks. For an empty one, run in each root: `terraform state "
+    "pull > old.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > "
+    "plan.json`, `tfrewrite migrate-state old.tfstate --plan plan.json --out new.tfstate` and `terraform state push "
+    "new.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify plan.json` "
+    "passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
 
 

@@ -24,8 +24,6 @@ class Terms(NamedTuple):
     """Names, each with what it means."""
 
     meanings: dict[str, str]
-    page: str = ""
-    """The page of the manual that has a heading for each name."""
 
 
 class NumberedList(NamedTuple):
@@ -49,7 +47,7 @@ def as_text(blocks: Iterable[DocBlock], style: Style | None = None, width: int =
                 parts.append(style(text, "bold"))
             case Code(text, _):
                 parts.append(textwrap.indent(text.rstrip("\n"), "    "))
-            case Terms(meanings, _):
+            case Terms(meanings):
                 parts.append(_columns(meanings, style, width))
             case NumberedList(items):
                 for number, (text, details) in enumerate(items, 1):
@@ -60,7 +58,7 @@ def as_text(blocks: Iterable[DocBlock], style: Style | None = None, width: int =
     return "\n\n".join(parts) + "\n"
 
 
-def as_markdown(blocks: Iterable[DocBlock], level: int = 1, with_links: bool = False) -> str:
+def as_markdown(blocks: Iterable[DocBlock], level: int = 1) -> str:
     parts = []
     for block in blocks:
         match block:
@@ -68,9 +66,8 @@ def as_markdown(blocks: Iterable[DocBlock], level: int = 1, with_links: bool = F
                 parts.append(f"{'#' * (level + depth)} {prose(text)}")
             case Code(text, language):
                 parts.append(code_block(text, language))
-            case Terms(meanings, page):
-                term = "[`{0}`]({1}#{0})" if with_links and page else "`{0}`"
-                parts.append("\n".join(f"- {term.format(name, page)}: {prose(it)}" for name, it in meanings.items()))
+            case Terms(meanings):
+                parts.append("\n".join(f"- `{name}`: {prose(it)}" for name, it in meanings.items()))
             case NumberedList(items):
                 parts.append("\n".join(_markdown_item(number, *item) for number, item in enumerate(items, 1)))
             case _:

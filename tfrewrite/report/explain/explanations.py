@@ -1,20 +1,14 @@
 """What `explain`, SARIF's rule help and the manual say about rules and reasons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from tfrewrite.lint.reasons import OF_ANY_RULE, Reason
 from tfrewrite.lint.rule import Rule, Rules
 from tfrewrite.report.explain.doc_blocks import Code, DocBlock, Heading, Terms
 
-RULES_PAGE, REASONS_PAGE = "rules.md", "reasons.md"
-
 
 def rules_by_name(rules: Rules) -> list[Rule]:
     return [rules[name] for name in sorted(rules)]
-
-
-def list_of_rules(rules: Iterable[Rule]) -> Terms:
-    return Terms({rule.name: _summary(rule) for rule in rules}, RULES_PAGE)
 
 
 def overview(rules: Rules) -> list[DocBlock]:
@@ -25,7 +19,8 @@ def overview(rules: Rules) -> list[DocBlock]:
         "tfrewrite explain 'Error: ...' PATH": "The same, with the causes that those files show first.",
         "tfrewrite explain - < apply.log": "The same, for a whole log.",
     }
-    return [Heading("Rules"), list_of_rules(rules_by_name(rules)), Heading("More"), Terms(usage)]
+    summaries = {rule.name: summary_of(rule) for rule in rules_by_name(rules)}
+    return [Heading("Rules"), Terms(summaries), Heading("More"), Terms(usage)]
 
 
 def about_rule(rule: Rule) -> list[DocBlock]:
@@ -37,16 +32,19 @@ def about_rule(rule: Rule) -> list[DocBlock]:
         "After": explanation.after and Code(explanation.after, "hcl"),
         "When the fix is not safe": explanation.not_safe,
     }
-    blocks: list[DocBlock] = [Heading(rule.name), _summary(rule)]
+    blocks: list[DocBlock] = [Heading(rule.name), summary_of(rule)]
     blocks += [block for title, part in parts.items() if part for block in (Heading(title, 1), part)]
-    for level, lead in (("unsafe", "Fixed only with `--allow REASON` or `--unsafe-fixes`:"), ("none", "Left to you:")):
+    for level, lead in (
+        ("unsafe", "Fixed only with `--allow REASON` or `--unsafe-fixes`:"),
+        ("none", "Fixed only by hand:"),
+    ):
         if reasons := {reason.name: reason.why for reason in explanation.reasons if reason.level == level}:
-            blocks += lead, Terms(reasons, REASONS_PAGE)
+            blocks += lead, Terms(reasons)
     return blocks
 
 
 def about_reason(reason: Reason, rules: Rules) -> list[DocBlock]:
-    accept = f"Then accept the risk with `--allow {reason.name}`."
+    accept = f"To accept the risk, pass `--allow {reason.name}`."
     no_flag = "There is no automatic fix, so `--allow` does not apply."
     givers = [f"`{rule.name}`" for rule in rules_by_name(rules) if reason in rule.explanation.reasons]
     return [
@@ -67,6 +65,6 @@ def no_match(nearest: Sequence[str]) -> list[DocBlock]:
     ]
 
 
-def _summary(rule: Rule) -> str:
+def summary_of(rule: Rule) -> str:
     summary = rule.summary.removesuffix(".") + "."
     return summary if rule.on_by_default else f"{summary} Needs `--extend-select {rule.name}`."

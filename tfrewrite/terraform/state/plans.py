@@ -73,7 +73,7 @@ def read_plan(path: str) -> Plan:
 
 def _plan(path: str, document: Json) -> Plan:
     if not document["format_version"].startswith(("0.", "1.")):
-        raise StateError("is in a plan format that this release of tfrewrite does not know")
+        raise StateError("is in a plan format that this release does not know; upgrade tfrewrite")
     changes = [_resource_change(record) for record in document.get("resource_changes", ())]
     outputs = [_change(Address.of("output", name), it, {}) for name, it in document.get("output_changes", {}).items()]
     drift = {change.stored_as: change for change in map(_resource_change, document.get("resource_drift", ()))}

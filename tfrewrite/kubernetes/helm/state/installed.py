@@ -70,7 +70,7 @@ def is_installed_as_written(release: Section) -> bool:
 
 def risks_of_the_state(release: Section) -> Iterator[Risk]:
     if any(instance.schema_version == 0 for instance in installed_for(release).instances):
-        yield _REFUSED_STATE.at("such a version wrote this release")
+        yield _REFUSED_STATE.at("helm 2.8 or older last wrote this release")
 
 
 def unsettled(block: Section, risks: Iterable[Risk]) -> Iterator[Risk]:
