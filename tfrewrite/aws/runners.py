@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from tfrewrite.aws.reasons import UNREAD_TERRAGRUNT
 from tfrewrite.aws.runner_images import installs_the_cli, why_no_cli
-from tfrewrite.ci.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
 from tfrewrite.ci.runs import Run, ask_runs
 from tfrewrite.ci.scripts import Script
 from tfrewrite.kubernetes.reasons import HOSTED_RUNNER, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import UNRESOLVED_USE, Reason, Risk
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.data_files import data_files_named_in
+from tfrewrite.terraform.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, name_from
 

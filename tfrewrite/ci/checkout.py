@@ -1,26 +1,14 @@
 """The files of a repository that may start Terraform, and the files that those name."""
 
 import os
-import re
 from collections import defaultdict
 from weakref import WeakKeyDictionary
 
 from tfrewrite.ci.scripts import Script
 from tfrewrite.decoding import decode_text
 from tfrewrite.terraform.files import CONFIGURATION, VARIABLES, InputError, ancestors, is_within, read_bytes
+from tfrewrite.terraform.runner_files import CONTAINER_FILE, ENVIRONMENT_FILES, PIPELINE, SCRIPT, files_by_folder
 from tfrewrite.terraform.tree import Tree
-
-PIPELINE = re.compile(
-    r"""/(?: (?P<github>\.(?:github|gitea|forgejo)/workflows/[^/]+\.ya?ml) | (?P<action>action\.ya?ml)
-      | (?P<gitlab>\.gitlab-ci\.ya?ml) | (?P<circleci>\.circleci/[^/]+\.ya?ml)
-      | (?P<bitbucket>bitbucket-pipelines\.yml) | (?P<spacelift>\.spacelift/config\.ya?ml) | (?P<env0>env0\.ya?ml)
-      | (?P<other>[^/]*[Jj]enkinsfile[^/]*(?<!\.md) | [^/]+\.groovy
-          | (?:\.(?:buildkite|woodpecker|semaphore|tekton|harness|azure[\w-]*)/[^/]+
-              | \.?(?:azure-pipelines|buildspec|cloudbuild|codefresh|drone|travis|woodpecker)[^/]*)\.ya?ml)
-    )$""",
-    re.VERBOSE,
-)
-"""The name of the group that matches says which system reads the file."""
 
 _TASK_FILES = {
     **dict.fromkeys(("make", "gmake", "MAKE"), ("Makefile", "makefile", "GNUmakefile")),
@@ -33,21 +21,10 @@ _TASK_FILES = {
 }
 """What each program reads without being told to."""
 
-_SCRIPT = re.compile(r"(?:GNUm|[Mm])akefile|Taskfile\.ya?ml|[Jj]ustfile|.+\.(?:sh|bash|mk|ps1)")
-_CONTAINER_FILE = re.compile(r"(?i:.*(?:docker|container)file.*)(?<!\.md)|(?:docker-)?compose.*\.ya?ml")
-_ENVIRONMENT_FILES = (".envrc", ".env", "mise.toml", ".mise.toml")
 _NEVER_RUN = (*CONFIGURATION, *VARIABLES, ".hcl", ".md", ".lock", "-lock.json")
-_HIDDEN_PIPELINES = re.compile(r"\.(git(hub|ea|lab)|forgejo|(circle)?ci|spacelift|buildkite|woodpecker|jenkins)")
 _MAX_NAMED_FILES = 200
 
 _CHECKOUTS = WeakKeyDictionary[Tree, dict[str, "Checkout"]]()
-
-
-def may_start_terraform(path: str) -> bool:
-    """Whether a file is of a kind that is read for its jobs or its variables."""
-    name = os.path.basename(path)
-    is_searched = _SCRIPT.fullmatch(name) or _CONTAINER_FILE.fullmatch(name) or name in _ENVIRONMENT_FILES
-    return bool(is_searched or PIPELINE.search("/" + path.replace(os.sep, "/")) or path.startswith(".gitlab"))
 
 
 def checkout_at(tree: Tree, top: str) -> "Checkout":
@@ -71,11 +48,10 @@ class Checkout:
         self._paths_by_name = defaultdict[str, list[str]](list)
         self._scripts_by_name: dict[str, Script] = {}
         self._names_in: dict[Script, list[str]] = {}
-        for folder, folders, names in os.walk(top):
-            folders[:] = sorted(name for name in folders if _is_entered(tree, top, os.path.join(folder, name)))
+        for folder, names in files_by_folder(tree, top):
             if any(name.endswith((*CONFIGURATION, ".hcl")) for name in names):
                 self.terraform_folders.update(ancestors(folder))
-            for name in sorted(names):
+            for name in names:
                 self._add(os.path.join(folder, name), name)
 
     def _add(self, path: str, name: str) -> None:
@@ -87,11 +63,11 @@ class Checkout:
         self._paths_by_name[os.path.basename(os.path.dirname(path)) if is_an_action else name].append(path)
         if PIPELINE.search("/" + self.name_of(path)):
             self.pipelines.append(path)
-        elif name in _ENVIRONMENT_FILES:
+        elif name in ENVIRONMENT_FILES:
             self.environment_files.append(path)
-        elif _SCRIPT.fullmatch(name):
+        elif SCRIPT.fullmatch(name):
             self.scripts.append(path)
-        elif _CONTAINER_FILE.fullmatch(name):
+        elif CONTAINER_FILE.fullmatch(name):
             self.container_files.append(path)
 
     def name_of(self, path: str) -> str:
@@ -139,11 +115,3 @@ class Checkout:
             text = "\n".join(map(self.text_to_search, paths))
             self._scripts_by_name[name] = Script(name if paths[1:] else self.name_of(paths[0]), text)
         return self._scripts_by_name[name]
-
-
-def _is_entered(tree: Tree, top: str, folder: str) -> bool:
-    name = os.path.basename(folder)
-    if name.startswith("."):
-        # The run has listed the hidden folders that git does not ignore.
-        return bool(_HIDDEN_PIPELINES.fullmatch(name)) or (folder in tree.listings and not name.startswith(".terra"))
-    return name not in ("node_modules", "site-packages") and tree.repository_of(folder) in (None, top)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
-from tfrewrite.ci.checkout import PIPELINE, Checkout, checkout_at
+from tfrewrite.ci.checkout import Checkout, checkout_at
 from tfrewrite.ci.job import Job
 from tfrewrite.ci.scripts import TOOL, Script, with_unknowns
 from tfrewrite.ci.searched_files import pipeline_jobs, script_jobs
@@ -16,6 +16,7 @@ from tfrewrite.ci.stack_resources import stack_jobs
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import InputError, ancestors
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.runner_files import PIPELINE
 from tfrewrite.terraform.workspace import Workspace
 
 Key = TypeVar("Key")

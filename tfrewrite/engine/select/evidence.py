@@ -5,11 +5,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from tfrewrite.ci.checkout import may_start_terraform
 from tfrewrite.engine.select.exclusion import Exclusion
 from tfrewrite.engine.select.git_repository import GitRepository, read_lines
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import CONFIGURATION, LOCK_FILE, VARIABLES
+from tfrewrite.terraform.runner_files import may_start_terraform
 from tfrewrite.terraform.tree import Tree
 from tfrewrite.terraform.workspace import Workspace
 

@@ -66,7 +66,7 @@ def keeps_its_spelling(release: Section) -> bool:
 
 def _problem_with(version: str, release: Section, is_fixed: bool) -> str | None:
     if UNKNOWN in version:
-        return "its value is not in the files"
+        return "its value is not in the files, or CI or a hosted workspace may set another"
     if not is_exact(version):
         return f'"{version}" is not an exact version'
     if not is_fixed:

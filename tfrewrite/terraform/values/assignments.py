@@ -11,13 +11,17 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import ATMOS, TESTS, VARIABLES, InputError, text_to_search
+from tfrewrite.terraform.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import Reference
+from tfrewrite.terraform.runner_files import files_by_folder
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.inputs import inputs_named
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
+from tfrewrite.terraform.values.command_line import command_line_of
 from tfrewrite.terraform.workspace import Workspace
+from tfrewrite.terraform.wrappers import run_directory
 
 _YAML_KEY = re.compile(r"""(?<![\w-])([\w-]++)["']?:(?!\S)""")
 
@@ -26,6 +30,7 @@ class _Sign(Enum):
     OMITS_IT = auto()
     READS_TFVARS = auto()
     CANNOT_BE_READ = auto()
+    MAY_BE_OVERRIDDEN = auto()
 
 
 class Assigned(NamedTuple):
@@ -36,6 +41,8 @@ class Assigned(NamedTuple):
     """Whether some use may leave it unset."""
     is_unread: bool
     """Whether some use may pass a value that cannot be read."""
+    may_be_overridden: bool
+    """Whether some root takes values, of any variable, from a hosted workspace or a file that is not there."""
 
 
 def default_of(reference: Reference) -> Expression | None:
@@ -65,7 +72,8 @@ def _assigned_to(module: Module, name: str) -> Assigned:
     paths = {file.path for file in module.side_files(VARIABLES)} | module.workspace.left_out
     distant = [it for it in _in_repository(module, name) if it.source.path not in paths] if is_a_root else []
     is_omitted = _Sign.OMITS_IT in answers or (is_a_root and not own)
-    return Assigned([*passed, *own, *tested], distant, is_omitted, _Sign.CANNOT_BE_READ in answers)
+    is_unread, may_be_overridden = _Sign.CANNOT_BE_READ in answers, _Sign.MAY_BE_OVERRIDDEN in answers
+    return Assigned([*passed, *own, *tested], distant, is_omitted, is_unread, may_be_overridden)
 
 
 def _in_test(file: Source, name: str) -> Iterator[nodes.Node]:
@@ -86,12 +94,22 @@ def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
         yield from ((_key_of(value, use), value) for value in given)
         if not is_all:
             yield _Sign.CANNOT_BE_READ, None
-        if is_omitted or not is_all:
+        # Inputs are passed in the environment, so a file that is copied from the unit's folder overrides them.
+        files = use.module.workspace.tree.listing(run_directory(use.module)).named(VARIABLES)
+        if is_omitted or not is_all or files:
             yield _Sign.READS_TFVARS, None
+        yield from _set_by_the_runner(use.module, name)
     else:
         yield _Sign.READS_TFVARS, None
-        if use.module and _is_set_by_atmos(use.module, name):
-            yield _Sign.CANNOT_BE_READ, None
+        yield from _set_by_the_runner(use.module, name) if use.module else ()
+
+
+def _set_by_the_runner(root: Module, name: str) -> Iterator[Answer]:
+    command_line = command_line_of(root)
+    if name in command_line.names or (not root.terragrunt and _is_set_by_atmos(root, name)):
+        yield _Sign.CANNOT_BE_READ, None
+    if command_line.may_set_any or hosted_sign_in_files(root) or hosted_sign_in_wrapper(root):
+        yield _Sign.MAY_BE_OVERRIDDEN, None
 
 
 def _key_of(value: Expression, use: Use) -> Hashable:
@@ -129,8 +147,8 @@ def _is_set_by_atmos(module: Module, name: str) -> bool:
 
 def _files_by_name(workspace: Workspace, top: str) -> dict[str, list[Source]]:
     found = defaultdict(list)
-    for directory in workspace.tree.walk(top):
-        for name in workspace.tree.listing(directory).named(VARIABLES):
+    for directory, names in files_by_folder(workspace.tree, top):
+        for name in (name for name in names if name.endswith(VARIABLES)):
             with suppress(InputError):
                 file = workspace.source(os.path.join(directory, name), name)
                 for header in file.headers:

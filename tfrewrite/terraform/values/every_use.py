@@ -82,9 +82,8 @@ def _assignments(selector: Selector, module: Module, name: str) -> Assignments:
     may_be_omitted = (
         assigned.is_omitted or assigned.is_unread or any(not it.module.sources for it in assigned.expressions)
     )
-    return Assignments(
-        [*values], may_be_omitted or not values or not selector.reach.decides, assigned.is_unread or is_unset
-    )
+    is_incomplete = assigned.is_unread or assigned.may_be_overridden or is_unset
+    return Assignments([*values], may_be_omitted or not values or not selector.reach.decides, is_incomplete)
 
 
 def _any_input(selector: Selector, module: Module, name: str) -> Assignments:

@@ -1,0 +1,33 @@
+"""The variables that pipelines and scripts set: `TF_VAR_`, `-var` and `-var-file`. The files are only searched."""
+
+import re
+from typing import NamedTuple
+
+from tfrewrite.terraform.files import VARIABLES
+from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.runner_files import files_by_folder, runner_texts
+
+_NAMED = re.compile(r"""TF_VAR_([\w-]+)|-var[\s=,"'\\-]{1,80}([\w-]+)=""")
+_COMPUTED_NAME = re.compile(r"""(?:TF_VAR_|\s-var[ ="']+)[$%{]""")
+_FILE = re.compile(r"""-var-file[ =,"'\\]+([^\s"'\\]+)""")
+
+
+class CommandLine(NamedTuple):
+    """Which root a command is for is not read."""
+
+    names: set[str]
+    may_set_any: bool
+    """It computes a variable's name, or passes a file that is no .tfvars file of the repository."""
+
+
+def command_line_of(root: Module) -> CommandLine:
+    workspace = root.workspace.on_disk
+    top = workspace.tree.top_of(root.directory)
+
+    def search() -> CommandLine:
+        text = "\n".join(text for _, text in runner_texts(workspace.tree, top) if "-var" in text or "TF_VAR_" in text)
+        files = tuple(it for _, names in files_by_folder(workspace.tree, top) for it in names if it.endswith(VARIABLES))
+        is_read = all(path.endswith(files) or (files and "$" in path) for path in _FILE.findall(text))
+        return CommandLine(set(map("".join, _NAMED.findall(text))), not is_read or bool(_COMPUTED_NAME.search(text)))
+
+    return workspace.remember((CommandLine, top), search)
