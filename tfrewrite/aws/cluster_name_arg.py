@@ -24,6 +24,7 @@ from tfrewrite.terraform.provider_users import is_counted
 from tfrewrite.terraform.references import addresses_in, expression, reached_from
 from tfrewrite.terraform.sections import Change, Expression, changes
 from tfrewrite.terraform.source import Source
+from tfrewrite.terraform.values.every_use import possible_texts
 from tfrewrite.terraform.values.following import follow, non_blank, text_of
 from tfrewrite.terraform.values.model import Value
 
@@ -116,7 +117,8 @@ def keep_waits_in_exec(
     if len(options) == 1:
         option, reference = options[0], sources[0].reference
         block = reference.declaration if reference else None
-        if must_replace or names_cluster(option, block.value("name") if block else None):
+        name = block.value("name") if block else None
+        if must_replace or names_cluster(option, name) or _is_only_value_of(name, option):
             old = option.word.value
             code = name_that_waits(
                 connection, sources, [*removed, old], added, lambda name: names_cluster(option, name), old.source
@@ -125,6 +127,11 @@ def keep_waits_in_exec(
                 is_plain = block is not None and code == portable_name(block, old.source)
                 return option.replace(code) + ([] if is_plain or not lost else _comment_on(old))
     return LOST_WAIT.at(f"it would no longer wait for {', '.join(lost) or 'the cluster'}")
+
+
+def _is_only_value_of(name: Expression | None, option: Option) -> bool:
+    """Whether the files give the name no other value. With another, the cluster would refuse this exec's token."""
+    return name is not None and option.text is not None and possible_texts(name) == [option.text]
 
 
 def _comment_on(name: Expression) -> list[Change]:
