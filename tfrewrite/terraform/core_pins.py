@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from tfrewrite.terraform.files import InputError, ancestors, is_within, read_bytes
+from tfrewrite.terraform.files import CONFIGURATION, InputError, ancestors, is_within, read_bytes
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.runner_files import runner_texts
 from tfrewrite.terraform.versions import NO_VERSION, Versions
 
 _BARE_VERSION_FILES = {".terraform-version": "terraform", ".tfswitchrc": "terraform", ".opentofu-version": "tofu"}
@@ -43,7 +44,7 @@ class Pin(NamedTuple):
 
 
 def pins_of(root: Module) -> tuple[Pin, ...]:
-    """The nearest version file of each name counts, and every CI file at or above the root."""
+    """The nearest version file of each name counts, and every CI file but those that lie in another module."""
     start = root.terragrunt.unit.directory if root.terragrunt else root.directory
     top = root.workspace.tree.top_of(start)
     folders = [folder for folder in ancestors(start) if is_within(folder, top)]
@@ -52,6 +53,7 @@ def pins_of(root: Module) -> tuple[Pin, ...]:
     for name in _VERSION_FILES:
         pins += next(filter(None, (_found(root, folder, (name,)) for folder in folders)), [])
     pins += [pin for folder in folders for pin in _found(root, folder, _CI_FILES)]
+    pins += [pin for pin in _outside_modules(root, top) if pin not in pins]
     # A file that runs OpenTofu, and names no release, gets the one that another file pins.
     is_tofu_pinned = any(pin.is_tofu and pin.versions for pin in pins)
     unpinned = [] if is_tofu_pinned else [pin._replace(versions=Versions()) for pin in pins if not pin.versions]
@@ -68,6 +70,19 @@ def _found(root: Module, folder: str, patterns: tuple[str, ...]) -> list[Pin]:
                 yield from _pins_in(path, _COMMENT.sub("", text.replace("\r", "")))
 
     return root.workspace.on_disk.remember(("pins", folder, patterns), lambda: list(search()))
+
+
+def _outside_modules(root: Module, top: str) -> list[Pin]:
+    workspace = root.workspace.on_disk
+
+    def search() -> Iterator[Pin]:
+        for path, text in runner_texts(workspace.tree, top):
+            folders = [folder for folder in ancestors(os.path.dirname(path)) if is_within(folder, top)][:-1]
+            is_in_a_module = any(workspace.tree.listing(folder).named((*CONFIGURATION, ".hcl")) for folder in folders)
+            if not is_in_a_module and not path.endswith(_VERSION_FILES):
+                yield from _pins_in(path, _COMMENT.sub("", text.replace("\r", "")))
+
+    return workspace.remember(("pins outside modules", top), lambda: list(search()))
 
 
 def _pins_in(path: str, text: str) -> Iterator[Pin]:

@@ -15,9 +15,11 @@ from tfrewrite.hcl.edit.traversals import (
 )
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.dependents import spread_of
+from tfrewrite.kubernetes.helm.local_charts import files_at
 from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, provenance_before
 from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, files_of
 from tfrewrite.lint.reasons import Risk
+from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression, Section
 
@@ -25,6 +27,7 @@ NOW_OBJECTS = ("metadata", "postrender")
 
 _QUOTED_INDEX = re.compile(rf'"(?:{"|".join(NOW_OBJECTS)})(\[0\]|\.0\b)')
 """Terraform still takes the quoted references of 0.11 in `ignore_changes`."""
+_READ_IN_A_TEMPLATE = re.compile(rf'[."](?:{"|".join(NOW_OBJECTS)})\b')
 _CHANGE_WITH_EACH_UPDATE = ("revision", "last_deployed", None)
 
 
@@ -146,6 +149,16 @@ def risks_of_lookups(module: Module) -> Iterator[tuple[Expression, Risk]]:
             case nodes.Call(function="lookup", items=[holder, nodes.Literal(value=name), *_]) if name in names:
                 if holds_a_release(value.at(holder)):
                     yield value, reasons.RELEASE_REFERENCE.at(f"`{name}` is read with `lookup`")
+
+
+def risks_of_templates(module: Module) -> Iterator[tuple[Expression, Risk]]:
+    """A template file is not rewritten."""
+    for value in _nodes_near(module, re.compile("templatefile")):
+        match value.node:
+            case nodes.Call(function="templatefile", items=[path, variables]) if holds_a_release(value.at(variables)):
+                texts = [text_to_search(each) for each in files_at(value.at(path))]
+                if not texts or any(map(_READ_IN_A_TEMPLATE.search, texts)):
+                    yield value, reasons.RELEASE_REFERENCE.at("this template is given a whole release")
 
 
 def risks_of_outputs(module: Module) -> Iterator[tuple[Expression, Risk]]:

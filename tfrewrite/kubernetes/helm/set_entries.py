@@ -25,7 +25,7 @@ class Guard(NamedTuple):
         joined_by, other = ("&&", "||") if self.outcome else ("||", "&&")
         forms = ('{}!=""', '""!={}', "length({})>0", "length({})!=0")
         forms = forms if self.outcome else ('{}==""', '""=={}', "length({})<1", "length({})==0")
-        parts = [] if other in test or "!(" in test else test.split(joined_by)
+        parts = [] if any(sign in test for sign in (other, "!(", "?")) else test.split(joined_by)
         return any(_bare(form.format(code)) == _bare(part) for form in forms for part in parts)
 
 
@@ -75,8 +75,6 @@ class _Expansion:
         names, values, types = (values_of(it) if it else [] for it in (name, value, type_))
         varies = bool(self._reads(value) or self._reads(type_))
         is_keyed = any(use.steps and key_of(use.steps[0]) == "key" for use in self._reads(name))
-        spellings = {site.text for it in values for site in it.sites}
-        is_guarded = self._guard is not None and any(map(self._guard.rules_out_empty, spellings))
         return SetEntry(
             self._block,
             [text for text in _texts(names) if text is not None],
@@ -86,8 +84,11 @@ class _Expansion:
             guard=self._guard,
             may_repeat=generated is not None and generated.is_any_number and varies and not is_keyed,
             is_string=_texts(types) in (["string"], ["literal"]),
-            may_be_empty=any(it.data is not None and shows_blank(it) for it in values) and not is_guarded,
+            may_be_empty=any(it.data is not None and shows_blank(it) and not self._is_guarded(it) for it in values),
         )
+
+    def _is_guarded(self, value: Value) -> bool:
+        return self._guard is not None and any(self._guard.rules_out_empty(site.text) for site in value.sites)
 
     def _reads(self, value: Expression | None) -> list[NameUse]:
         return [use for use in self._uses if value and value.node.contains(use.name)]

@@ -13,10 +13,13 @@ from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.dependencies import computed_from
+from tfrewrite.terraform.values.every_use import elements, evaluate
+from tfrewrite.terraform.values.model import MAX_ELEMENTS, Collection, Value
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
 _HEREDOC = re.compile(r"<<-?(\w+)\n(.*?)^[ \t]*\1\b", re.MULTILINE | re.DOTALL)
 _NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:null|Null|NULL|~)(?![\w>-])")
+_TOP_LEVEL_KEY = re.compile(r"""^(?=[\w"'])""", re.MULTILINE)
 _TOP_LEVEL_NULL = re.compile(r"^[\w.-]+:[ \t]*(?:null|~)", re.MULTILINE)
 _KEY_WITHOUT_A_VALUE = re.compile(
     r"^([ ]+)[\w\"'./-]+:[ \t]*(?:#.*)?\r?$(?!\s*^\1(?:[ ]+\S|-)|\s*[$%]\{)", re.MULTILINE
@@ -36,7 +39,9 @@ def risks_of_nulls(release: Section) -> Iterator[Risk]:
     values = release.value("values")
     texts = [_COMMENT_LINE.sub("", text) for text in _texts_behind(values)] if values else []
     has_null = any(_NULL.search(_TOP_LEVEL_NULL.sub("", text)) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
-    if has_null and any(key in text for key in keys for text in texts):
+    if (has_null and any(key in text for key in keys for text in texts)) or (
+        values and any(key.startswith(tuple(keys)) for key in _keys_above_a_null(values))
+    ):
         yield reasons.SUBCHART_NULL.at("`values` may hold a null")
 
 
@@ -45,6 +50,35 @@ def _names_set_to_null(release: Section) -> Iterator[str]:
         for entry in entries_of(release, block_type):
             if not entry.is_string and any(value and value.lower() == "null" for value in entry.values):
                 yield from entry.names
+
+
+def _keys_above_a_null(values: Expression) -> Iterator[str]:
+    """The top-level keys that hold a null which no text shows, such as an unset `optional()` attribute."""
+    for document in (it for each in evaluate(values) for element in elements(each) for it in element.value()):
+        if isinstance(document.data, str):
+            # Each top-level key starts a part. A template leaves a key without a value by rendering nothing.
+            parts = _TOP_LEVEL_KEY.split(_COMMENT_LINE.sub("", document.data))[1:]
+            yield from (part.lstrip("\"'") for part in parts if _KEY_WITHOUT_A_VALUE.search(part))
+    for part in computed_from(values, into_modules=True):
+        for node in part.node.walk():
+            if isinstance(node, nodes.Call) and node.function in ("yamlencode", "jsonencode") and node.items:
+                for value in evaluate(part.at(node.items[0])):
+                    entries = value.data.entries if isinstance(value.data, Collection) else {}
+                    yield from (str(key) for key, below in entries.items() if _holds_a_null(below()))
+
+
+def _holds_a_null(values: list[Value]) -> bool:
+    """Helm merges maps, and replaces a list whole."""
+    pending, seen = list(values), set[Collection]()
+    while pending and len(seen) < MAX_ELEMENTS:
+        data = pending.pop().data
+        if isinstance(data, Collection) and data.is_mapping and data not in seen:
+            seen.add(data)
+            found = data.elements()
+            if any(it.data is None for it in found):
+                return True
+            pending += found
+    return bool(pending)
 
 
 def _texts_behind(values: Expression) -> Iterator[str]:

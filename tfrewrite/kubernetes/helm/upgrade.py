@@ -104,6 +104,7 @@ class _HelmPlan(ModulePlan):
                 self.edit(read.value, edits, message, "Rewrite the reference to give the same value.")
             self.hold_back((read.value, risk) for risk in risks)
         self.hold_back(release_reads.risks_of_lookups(module))
+        self.hold_back(release_reads.risks_of_templates(module))
         self.hold_back(risks_of_argument_reads(module))
         self.hold_back(risks_of_types(module))
         self.hold_back(risks_of_version_reads(module))

@@ -9,6 +9,7 @@ from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.scope import TerragruntScope
 from tfrewrite.terraform.values.evaluator import evaluator_for, values_of, without_errors
 from tfrewrite.terraform.values.following import WITHOUT_USES
+from tfrewrite.terraform.values.model import Collection
 
 _SETS_VARIABLES = re.compile(r'\.tfvars|_var_files|"-var|TF_VAR_')
 """In a generated file, or in `extra_arguments`."""
@@ -33,4 +34,7 @@ def inputs_named(module: Module, name: str) -> tuple[list[Expression], bool, boo
             given += dict.fromkeys(value.sites[0] for value in values if value.sites)
             is_all &= all(value.sites for value in values)
             is_omitted &= len(values) < len(found) or not all(value.sites for value in values)
+    # A deep merge joins the lists and maps of several files into one that none of them shows.
+    if len({it.source.path for it in given}) > 1 and any("deep" in it.text_of_blocks("include") for it in unit.files):
+        is_all &= not any(isinstance(it.data, Collection) for each in given for it in values_of(each, WITHOUT_USES))
     return given, is_omitted, is_all
