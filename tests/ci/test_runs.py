@@ -123,6 +123,7 @@ ONE_FILE = [
     ("Jenkinsfile", "image 'hashicorp/terraform'\nsh 'apk add aws-cli'\nsh 'terraform apply'", ""),
     ("Jenkinsfile", "image 'alpine'\nsh 'apk add aws-cli'\nimage 'hashicorp/terraform'\nsh 'terraform apply'", ALL),
     (".drone.yml", "steps:\n- image: hashicorp/terraform\n  commands: [terraform apply]", ALL),
+    ("cloudbuild.yaml", "steps:\n- name: hashicorp/terraform:1.9\n  args: [apply]", ALL),
     (".buildkite/pipeline.yml", "steps:\n- command: tofu plan\n  image: ghcr.io/opentofu/opentofu", ALL),
     ("azure-pipelines.yml", "pool: { vmImage: ubuntu-latest }\nsteps: [{ script: terraform apply }]", ""),
     ("Makefile", "IMAGE := hashicorp/terraform:1.9\napply:\n\tdocker run $(IMAGE) apply", ALL),

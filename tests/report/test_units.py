@@ -32,6 +32,12 @@ def test_blockers_are_listed_with_their_cure_and_what_waits_is_counted(project, 
     assert "`--allow helm-unpinned-chart`" in shown
 
 
+def test_github_annotates_only_the_blocks_that_hold_a_unit_back(project):
+    project.write({"live/main.tf": VERSIONS + CALL + PINNED, "modules/apps/main.tf": release("buoy")})
+    shown = output(project, "check", "--format", "github")
+    assert re.findall(r"(?m)^::.*file=([^,]+)", shown) == ["modules/apps/main.tf"]
+
+
 def test_each_unit_has_an_entry_and_a_cure_is_given_once(project):
     shown = output(project.write({f"{it}/main.tf": VERSIONS + release("buoy") for it in "abc"}), "check")
     assert (re.findall(r"(?m)^(\w)\S*: helm-upgrade", shown), shown.count(UNPINNED_CHART.advice)) == (

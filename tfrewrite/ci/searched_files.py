@@ -18,6 +18,8 @@ _BASE_IMAGE = re.compile(r"(?im)^FROM\s+(?:--\S+\s+)*(\S+)")
 def pipeline_jobs(name: str, start: str, content: str) -> Iterator[Job]:
     """Which step runs in which image is not read, so an install counts only where there is one image."""
     text = Script(name, content).text
+    if os.path.basename(name).startswith("cloudbuild"):
+        text = re.sub(r"\bname:", "image:", text)  # A step's name is its image.
     images = {match[1]: match.end() for match in reversed(list(_DECLARED_IMAGE.finditer(text)))}
     # A declared image is no container that the job's commands start.
     commands = _DECLARED_IMAGE.sub("", text)

@@ -18,6 +18,8 @@ from tfrewrite.terraform.providers import (
 )
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.values.command_line import command_line_of
+from tfrewrite.terraform.values.dependencies import references_leading_to
 from tfrewrite.terraform.values.every_use import evaluate
 from tfrewrite.terraform.values.following import follow, is_set, non_blank, resolve
 from tfrewrite.terraform.versions import Versions
@@ -47,6 +49,14 @@ class Exec:
         ]
         programs = {match[1] if match else None for match in matches}
         return programs.pop() if len(programs) == 1 else None
+
+    @property
+    def is_command_overridden(self) -> bool:
+        """Whether a pipeline or a script sets a variable that the command comes from."""
+        command = self.section.value("command")
+        references = references_leading_to(command) if command else []
+        variables = (it for it in references if it.address.kind == "variable")
+        return any(it.address.name in command_line_of(it.value.module).names for it in variables)
 
     @cached_property
     def environment(self) -> dict[str, Expression] | None:

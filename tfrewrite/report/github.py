@@ -30,7 +30,7 @@ def render(report: Report, mode: Mode) -> str:
     shown, left_out = _within_limit(
         [
             *(_annotation("error", "tfrewrite", it.path, it.message, it.line, it.column) for it in report.errors),
-            *(_finding(finding) for finding in report.findings if not finding.applied),
+            *(_finding(finding) for finding in _to_annotate(report)),
             *(_annotation("notice", "tfrewrite", note.path, note.message) for note in report.notes),
         ]
     )
@@ -40,6 +40,14 @@ def render(report: Report, mode: Mode) -> str:
     if mode is Mode.DIFF and report.changes:
         lines += _collapsed_group("Patch", "\n".join(map(readable_patch, report.changes)))
     return "\n".join([*lines, *summary_lines(report, mode)]) + "\n"
+
+
+def _to_annotate(report: Report) -> list[ReportedFinding]:
+    """Blocks that only wait for another would use up the few annotations that GitHub shows."""
+    left = [finding for finding in report.findings if not finding.applied]
+    holding = {finding for finding in left if any(not blocker.inherited for blocker in finding.blockers)}
+    units = {(finding.rule, finding.unit) for finding in holding if finding.unit}
+    return [it for it in left if it in holding or not it.blockers or (it.rule, it.unit) not in units]
 
 
 def _within_limit(annotations: list[_Annotation]) -> tuple[list[_Annotation], list[_Annotation]]:

@@ -43,7 +43,8 @@ def _fix(connection: Connection, existing: Exec, value: Expression, refused: dic
         return Fix.by_hand(common_reasons.LIVE_BRANCH.at())
     (result, version), provider = next(iter(refused.items())), connection.provider
     edits = result.expression.replace(f'"{str(result.literal).removesuffix(version)}{BETA}"')
-    if existing.program in _ANSWER_AS_ASKED or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
+    answers_as_asked = existing.program in _ANSWER_AS_ASKED and not existing.is_command_overridden
+    if answers_as_asked or version != _ALPHA or provider.is_one_of(provider.kind.refuses_v1alpha1):
         return Fix.safe(edits)
     return Fix.unsafe(edits, OTHER_COMMAND.at("its reply may still say v1alpha1"))
 

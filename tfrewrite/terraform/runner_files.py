@@ -48,11 +48,13 @@ def files_by_folder(tree: Tree, top: str) -> list[tuple[str, list[str]]]:
     return known[top]
 
 
-def runner_texts(tree: Tree, top: str) -> Iterator[tuple[str, str]]:
+def runner_texts(tree: Tree, top: str, *other_suffixes: str) -> Iterator[tuple[str, str]]:
     """The path and the text of each."""
     for folder, names in files_by_folder(tree, top):
         paths = (os.path.join(folder, name) for name in names if not name.endswith((".tf", ".hcl")))
-        yield from ((it, text_to_search(it)) for it in paths if may_start_terraform(it[len(top) :].lstrip(os.sep)))
+        for path in paths:
+            if path.endswith(other_suffixes) or may_start_terraform(path[len(top) :].lstrip(os.sep)):
+                yield path, text_to_search(path)
 
 
 def _is_entered(tree: Tree, top: str, folder: str) -> bool:

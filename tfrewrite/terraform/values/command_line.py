@@ -25,7 +25,9 @@ def command_line_of(root: Module) -> CommandLine:
     top = workspace.tree.top_of(root.directory)
 
     def search() -> CommandLine:
-        text = "\n".join(text for _, text in runner_texts(workspace.tree, top) if "-var" in text or "TF_VAR_" in text)
+        # A pipeline may include YAML files of any name.
+        texts = runner_texts(workspace.tree, top, ".yml", ".yaml")
+        text = "\n".join(text for _, text in texts if "-var" in text or "TF_VAR_" in text)
         files = tuple(it for _, names in files_by_folder(workspace.tree, top) for it in names if it.endswith(VARIABLES))
         is_read = all(path.endswith(files) or (files and "$" in path) for path in _FILE.findall(text))
         return CommandLine(set(map("".join, _NAMED.findall(text))), not is_read or bool(_COMPUTED_NAME.search(text)))
