@@ -53,7 +53,7 @@ def test_a_state_that_is_on_helm_3_needs_nothing(tmp_path):
 
     assert (outcome.verdict, outcome.said) == (
         "Passed: the plan has no change.\n",
-        "The state needs no migration, so nothing was written.\n",
+        "The state needs no migration. new.tfstate differs only in its serial, and need not be pushed.\n",
     )
 
 

@@ -131,6 +131,13 @@ def test_a_moved_block_must_be_committed(project):
     assert "exists already" in project.cli(*command).stderr
 
 
+def test_a_state_that_needs_nothing_is_still_written_for_a_script_to_push(project):
+    project.write({"main.tf": code(RENAME), "old.tfstate": state_of(f"{NEW}.b")})
+
+    assert project.cli("migrate-state", "old.tfstate", "--out", "new.tfstate").returncode == 0
+    assert json.loads(project.read("new.tfstate")) == {**json.loads(project.read("old.tfstate")), "serial": 8}
+
+
 def test_the_local_backend_s_own_file_is_not_the_way_back(project):
     project.write({"main.tf": code(RENAME), "terraform.tfstate": state_of(f"{OLD}.b")})
 

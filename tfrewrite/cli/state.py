@@ -59,8 +59,7 @@ def migrate_state(state_file: str, plan_file: str | None, out: str) -> None:
         if migration.refusals:
             sys.stderr.write(render_refusal(migration))
             sys.exit(1)
-        if migration.changed:
-            write_document(out, state.next_document(migration.changed))
+        write_document(out, state.next_document(migration.changed))
     sys.stdout.write(render_migration(migration, state, out))
 
 

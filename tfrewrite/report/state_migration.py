@@ -18,7 +18,9 @@ def render_refusal(migration: Migration) -> str:
 def render_migration(migration: Migration, state: State, out: str) -> str:
     notes = _by_message(migration.notes, "note")
     if not migration.changed:
-        return _text([*notes, "The state needs no migration, so nothing was written."])
+        return _text(
+            [*notes, f"The state needs no migration. {out} differs only in its serial, and need not be pushed."]
+        )
     # Terragrunt runs Terraform in another folder.
     is_unit = os.path.exists("terragrunt.hcl")
     program = "terragrunt" if is_unit else "tofu" if state.is_opentofu else "terraform"
