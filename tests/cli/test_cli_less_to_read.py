@@ -90,10 +90,14 @@ def notes(project, *arguments):
 @pytest.mark.parametrize(
     ("text", "line", "ending"),
     [
-        (f"# tfrewrite: ignore[output-json]\n{TOKEN_PROVIDER}\n{AUTH}", 1, " of output-json"),
-        (f"# tfrewrite: ignore[static-token, output-json]\n{TOKEN_PROVIDER}\n{AUTH}", 1, " of output-json"),
-        (f"{AUTH}# tfrewrite: ignore\n\n{TOKEN_PROVIDER}", 4, ""),
-        ('# tfrewrite: ignore-file\nresource "aws_s3_bucket" "logs" {}\n', 1, ""),
+        (f"# tfrewrite: ignore[output-json]\n{TOKEN_PROVIDER}\n{AUTH}", 1, " from output-json; remove that from it"),
+        (
+            f"# tfrewrite: ignore[static-token, output-json]\n{TOKEN_PROVIDER}\n{AUTH}",
+            1,
+            " from output-json; remove that from it",
+        ),
+        (f"{AUTH}# tfrewrite: ignore\n\n{TOKEN_PROVIDER}", 4, "; remove it"),
+        ('# tfrewrite: ignore-file\nresource "aws_s3_bucket" "logs" {}\n', 1, "; remove it"),
     ],
     ids=["another rule", "one of two", "above a blank line", "no provider is left"],
 )

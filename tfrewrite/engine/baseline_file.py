@@ -65,7 +65,9 @@ def _entries_in(table: dict[str, object], path: str) -> list[BaselineEntry]:
     if type(version) is not int:
         raise ValueError("it has no `format` number")
     if version != FORMAT:
-        raise UsageError(f"{path}: the baseline has format {version}, and this version of tfrewrite reads {FORMAT}")
+        raise UsageError(
+            f"{path}: the baseline has format {version}, and this release reads {FORMAT}; upgrade tfrewrite"
+        )
     if not isinstance(findings, list):
         raise ValueError("it has no list of `findings`")
     for number, item in enumerate(findings, 1):

@@ -130,7 +130,7 @@ def read_bytes(path: str) -> bytes:
             if not stat.S_ISREG(status.st_mode):
                 raise InputError(path, "cannot be read: not a regular file")
             if status.st_size > MAX_FILE_BYTES:
-                raise InputError(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+                raise InputError(path, f"is larger than the limit of {MAX_FILE_BYTES >> 20} MiB; split it")
             return os.read(descriptor, status.st_size)
         finally:
             os.close(descriptor)

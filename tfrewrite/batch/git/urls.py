@@ -63,7 +63,7 @@ def _network_address(scheme: str, match: re.Match[str], layout: str) -> GitUrl:
     if "?" in path or "#" in path:
         raise Failure("a git URL has no ? or # part")
     if host is None or not path or path.startswith("-") or (scheme == "ssh" and unquote(username).startswith("-")):
-        raise Failure("the URL has no valid host and path")
+        raise Failure("the URL has no valid host and path; expected one like https://HOST/OWNER/NAME")
     login = f"{username}@" if username and scheme == "ssh" else ""
     url = layout.format(scheme=scheme, user=login, host=match["host"], path=path)
     server = host[1] if host[2] in (None, _PORTS[scheme]) else host[0]

@@ -79,7 +79,7 @@ def parse(data: bytes) -> BatchReport:
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     if (schema := _get(document, "schema", int)) != SCHEMA:
-        raise ValueError(f"its schema is {schema}, and this version of tfrewrite reads {SCHEMA}")
+        raise ValueError(f"its schema is {schema}, and this version of tfrewrite reads {SCHEMA}; upgrade it")
     shards = _strings(document, "shards") if "shards" in document else ()
     runs = [
         RunRecord(_get(it, "version", str), _get(it, "options", dict)) for it in _added(document, "runs", list) or ()

@@ -75,9 +75,9 @@ def _unused(job: Job, path: str, suppression: Suppression, used: set[str | None]
         return None
     if not suppression.names:
         all_ran = all(job.runs(rule, path) for rule in job.rules.values() if rule.on_by_default)
-        return "" if all_ran and not used else None
+        return "; remove it" if all_ran and not used else None
     names = [name for name in sorted(suppression.names - used) if name in job.rules and job.runs(job.rules[name], path)]
-    return f" of {', '.join(names)}" if names else None
+    return f" from {', '.join(names)}; remove that from it" if names else None
 
 
 def _covers_a_value(blocks: list[re.Match[str]], suppression: Suppression) -> bool:

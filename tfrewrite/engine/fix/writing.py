@@ -57,7 +57,7 @@ def _prepare(journal: Journal, texts: dict[str, tuple[bytes, bytes]], transactio
         old, new = texts[file.path]
         with writing_to(file.path):
             if os.path.exists(file.path) and not os.access(file.path, os.W_OK):
-                raise PermissionError(13, "the file is read-only")
+                raise PermissionError(13, "the file is read-only, so make it writable and run again")
             create(file.draft, new, like=file.path)
             if needs_journal:
                 create(file.backup, old, like=file.path)
