@@ -18,7 +18,7 @@ _MAX_DEPTH = MAX_NESTING - 10
 """Leaves room for the levels that the translation adds."""
 _STRING = re.compile(rf'("(?:[^"\\]|\\.{REPEATED}")(\s*:)?')
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
-_REFERENCE = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[\d+\])*", re.ASCII)
+_REFERENCE = re.compile(r"[A-Za-z_][\w-]*(?:\.[\w-]+|\[(?:\d+|\"[\w./-]*\"|each\.key|count\.index)\])*", re.ASCII)
 _SEQUENCE = re.compile(r"(?<!\$)\$\{|(?<!%)%\{")
 
 
@@ -110,7 +110,8 @@ class _Output:
             for member in value:
                 if member.key != "//":
                     self._write(f"{_string(member.key, strings)} = ", member)
-                    self._value(member.value, strings)
+                    is_bare = strings == "block" and member.key == "replace_triggered_by"
+                    self._value(member.value, "bare" if is_bare else strings)
                     self._write(", ")
             self._write("}")
         elif isinstance(value, list):

@@ -108,11 +108,15 @@ def risks_of_whole_releases(module: Module) -> Iterator[tuple[Expression, Risk]]
 
 
 def triggers_replacement(value: Expression) -> bool:
+    """In JSON, `lifecycle` is an object and no block."""
     block = value.top_level_item
-    if not isinstance(block, nodes.Block):
+    if not isinstance(block, nodes.Block) or block.type != "resource":
         return False
-    triggers = (lifecycle.body.attribute("replace_triggered_by") for lifecycle in block.body.blocks("lifecycle"))
-    return any(trigger and trigger.contains(value.node) for trigger in triggers)
+    inside = _dependent_at(value).argument.node.walk()
+    return any(
+        isinstance(it, nodes.Attribute) and it.name == "replace_triggered_by" and it.contains(value.node)
+        for it in inside
+    )
 
 
 def _gets_a_release(dependent: Dependent) -> bool:

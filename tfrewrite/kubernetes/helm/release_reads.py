@@ -143,11 +143,11 @@ def edits_to_ignore_changes(release: Section) -> list[Edit]:
 
 def risks_of_lookups(module: Module) -> Iterator[tuple[Expression, Risk]]:
     """`lookup(release, "metadata", ...)` has no step to rewrite."""
-    names = (*NOW_OBJECTS, *CHANGED_ARGUMENTS)
+    names = (*NOW_OBJECTS, *CHANGED_ARGUMENTS, "id")
     for value in _nodes_near(module, re.compile(f'"(?:{"|".join(names)})"')):
         match value.node:
             case nodes.Call(function="lookup", items=[holder, nodes.Literal(value=name), *_]) if name in names:
-                if holds_a_release(value.at(holder)):
+                if holds_a_release(value.at(holder)) and (name != "id" or spread_of([value]).dependents):
                     yield value, reasons.RELEASE_REFERENCE.at(f"`{name}` is read with `lookup`")
 
 
