@@ -9,6 +9,7 @@ import sysconfig
 import pytest
 
 from tests.support import ROOT
+from tfrewrite.rules.registry import RULES
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -44,3 +45,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_no_upgrade_overwrites_the_state_that_another_goes_back_to():
+    pages = [(ROOT / "docs" / name).read_text() for name in ("helm.md", "kubernetes.md", "eks-module.md")]
+    steps = [RULES[name].explanation.assumes for name in ("helm-upgrade", "kubernetes-upgrade")]
+    for texts in (pages, steps):
+        written = [name for text in texts for name in set(re.findall(r"(?:pull >|--out) (\S+\.tfstate)", text))]
+        assert len(written) == len(set(written)) >= 4

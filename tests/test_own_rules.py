@@ -74,6 +74,14 @@ def test_explain(project, words, said):
     assert said in project.cli("explain", *words).stdout
 
 
+def test_the_commands_for_an_error_load_the_rule(project, rule_file):
+    rule = rule_file(
+        text="from tfrewrite.lint import *\n"
+        'RULE = Rule("trial", "A trial", [Trigger("resource")], lambda _: (), Explanation(errors=["Quay is full"]))'
+    )
+    assert f"check --rules {rule} --select trial" in project.cli("explain", "--rules", rule, "Quay is full").stdout
+
+
 def test_a_pasted_message_loads_nothing(project, rule_file):
     done = project.cli("explain", "Error:", "try", "--rules", rule_file(text="print('loaded')"))
     assert (done.returncode, done.stderr) == (1, "")

@@ -134,6 +134,12 @@ def test_a_rule_that_is_not_selected_is_named_last_and_fails_nothing(project, ar
     assert result.out.endswith("\nNot selected, but seems to apply: run with `--extend-select gke-token`.\n")
 
 
+@pytest.mark.parametrize(("suffix", "is_named"), [("", True), ("_v1", False)])
+def test_the_kubernetes_upgrade_is_suggested_for_a_deprecated_type(project, suffix, is_named):
+    project.write(f'provider "kubernetes" {{}}\nresource "kubernetes_namespace{suffix}" "quay" {{}}\n')
+    assert ("--extend-select kubernetes-upgrade" in run(project.root, "check").out) is is_named
+
+
 @pytest.mark.parametrize(("constraint", "is_named"), [("~> 2.17", True), ("~> 3.1", False)])
 def test_the_helm_upgrade_is_not_suggested_to_a_configuration_on_helm_3(project, constraint, is_named):
     project.write(f"""

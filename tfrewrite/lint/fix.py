@@ -28,8 +28,8 @@ class Fix:
         return cls(changes, if_shared=if_shared)
 
     @classmethod
-    def unsafe(cls, changes: Sequence[Change], risk: Risk) -> "Fix":
-        return cls(changes, [risk])
+    def unsafe(cls, changes: Sequence[Change], risk: Risk, *, if_shared: Sequence[Change] = ()) -> "Fix":
+        return cls(changes, [risk], if_shared=if_shared)
 
     @classmethod
     def by_hand(cls, *risks: Risk) -> "Fix":

@@ -42,6 +42,7 @@ def render_migration(migration: Migration, state: State, out: str) -> str:
         "If the push is refused, the state has changed: pull it and start again. Do not force that push.",
         "To go back, as long as nothing was applied since, restore the old code and its lock file, and run:",
         f"  {program} state push -force {old}",
+        "If you go back on an earlier migration's code too, push the state from before that one instead.",
     ]
     return _text(lines)
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from tfrewrite.kubernetes.upgrade import reasons
 from tfrewrite.kubernetes.upgrade.plan import WHAT_FOLLOWS, findings_of_differing_types, upgrade_findings
-from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, KUBERNETES_UPGRADE, is_warned_about, needs_upgrade
+from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, KUBERNETES_UPGRADE, has_renames, needs_upgrade
 from tfrewrite.kubernetes.versioned_types import DIFFERING_SUCCESSORS, REMOVED_TYPES, SUCCESSORS
 from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
 from tfrewrite.upgrade.unit import directories_with, unit_of
@@ -83,5 +83,5 @@ output "namespace" {
     on_by_default=False,
     order=16,
     modules_together=partial(directories_with, KUBERNETES_UPGRADE),
-    hints=Hints(seems_to_apply=is_warned_about),
+    hints=Hints(seems_to_apply=has_renames),
 )

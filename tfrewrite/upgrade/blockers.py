@@ -82,13 +82,17 @@ def risks_of_tests(upgrade: ProviderUpgrade, module: Module, members: frozenset[
 
 def downloaded_constraints(upgrade: ProviderUpgrade, module: Module, members: Collection[str]) -> Iterator[Expression]:
     """Those of the children that are outside the unit, and so cannot be edited."""
+    return (it for child in children_outside(module, members) for it in constraints_of(child, upgrade.provider))
+
+
+def children_outside(module: Module, members: Collection[str]) -> Iterator[Module]:
     pending, seen = [module], set(members)
     for each in pending:
         for child in filter(None, (each.child(address.name) for address in each.addresses("module"))):
             if child.directory not in seen:
                 seen.add(child.directory)
                 pending.append(child)
-                yield from constraints_of(child, upgrade.provider)
+                yield child
 
 
 def _instances(module: Module, below: frozenset[str]) -> list[Module]:

@@ -1,16 +1,19 @@
 """`required_version`, where an upgrade writes what only later releases of Terraform and OpenTofu accept."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from tfrewrite.lint.reasons import OLD_VERSION, OPEN_VERSION, Risk
-from tfrewrite.terraform.core_versions import cores_by_use
+from tfrewrite.terraform.core_versions import cores_by_use, required_versions
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.requirements import string_of
+from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.uses.model import is_outermost, name_from
 from tfrewrite.terraform.versions import Versions
+from tfrewrite.upgrade.blockers import children_outside
 
-_LOWER_BOUND = re.compile(r"(~>|>=|>)(\s*)v?(\d+(?:\.\d+){0,2})(?:-[\w.-]*)?")
+_LOWER_BOUND = re.compile(r"(~>|>=|>|(?<![!<])=|\A)(\s*)v?(\d+(?:\.\d+){0,2})(?:-[\w.-]*)?")
 
 
 class CoreRelease(NamedTuple):
@@ -21,9 +24,12 @@ class CoreRelease(NamedTuple):
 
 
 def raised_to(release: str, constraint: str) -> str:
-    """Only its lower bound changes. One that excludes the release stays: to leave it is the user's decision."""
-    allowed, needed = Versions.of_module(constraint), f">= {release}"
-    if allowed.within(needed) or not allowed & Versions.parse(needed):
+    """Its lower bound or exact version changes. An upper bound that excludes the release is left to the user.
+
+    So is a pin below 1.0, from where the state may need the releases in between.
+    """
+    needed = f">= {release}"
+    if Versions.of_module(constraint).within(needed, "< 1"):
         return constraint
 
     def raised(bound: re.Match[str]) -> str:
@@ -31,15 +37,29 @@ def raised_to(release: str, constraint: str) -> str:
         return f"{operator}{bound[2]}{release}{'.0' if bound[3].count('.') == 2 else ''}"
 
     text, count = _LOWER_BOUND.subn(raised, constraint)
-    return text if count else ", ".join(filter(None, [needed, constraint.strip()]))
+    text = text if count else ", ".join(filter(None, [needed, constraint.strip()]))
+    return text if Versions.of_module(text) & Versions.parse(needed) else constraint
 
 
-def risks_of_core(module: Module, release: CoreRelease) -> Iterator[Risk]:
+def required_versions_in(module: Module) -> list[Expression]:
+    return [it for block in module.blocks("terraform") if (it := block.value("required_version"))]
+
+
+def risks_of_core(
+    module: Module, release: CoreRelease, members: Collection[str], raised: Mapping[Expression, str]
+) -> Iterator[Risk]:
+    """Each member of the unit answers for its own constraints, as they are `raised`, and for its other children's."""
+    after = [Versions.of_module(raised.get(it, string_of(it.node))) for it in required_versions_in(module)]
+    others = {it.directory: required_versions(it) for it in children_outside(module, members)}
     for core in cores_by_use(module) if is_outermost(module) or module.blocks("terraform") else ():
         name, first = ("OpenTofu", release.tofu) if core.is_tofu else ("Terraform", release.terraform)
-        if core.versions.within(f"< {first}"):
+        if required_versions(module).within(f"< {first}") and any(it.within(f"< {first}") for it in after):
             yield OLD_VERSION.at(f"it needs {name} {first}, which `required_version` excludes")
             continue
+        for directory in (it for it, versions in others.items() if versions.within(f"< {first}")):
+            yield OLD_VERSION.at(
+                f"it needs {name} {first}, which the module in {name_from(module, directory)} excludes"
+            )
         for pin in core.pins if is_outermost(module) else ():
             name, first = ("OpenTofu", release.tofu) if pin.is_tofu else ("Terraform", release.terraform)
             if pin.versions.within(f"< {first}"):

@@ -22,7 +22,7 @@ from tfrewrite.upgrade.constraints import (
     required_providers,
     versions_in,
 )
-from tfrewrite.upgrade.core_constraints import CoreRelease, raised_to
+from tfrewrite.upgrade.core_constraints import CoreRelease, raised_to, required_versions_in, risks_of_core
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 
@@ -40,6 +40,7 @@ class ModulePlan:
     def __init__(self, module: Module, unit: UpgradeUnit) -> None:
         self.module, self.unit = module, unit
         self.blocks: dict[tuple[str, int], BlockPlan] = {}
+        self._raised_cores: dict[Expression, str] = {}
 
     def of_block(self, place: Expression) -> BlockPlan:
         """For the top-level block that an expression is in."""
@@ -88,18 +89,24 @@ class ModulePlan:
     def _raise_required_version(self, release: str) -> list[Entry]:
         """Returns what is to be added. A shared file is left to the modules that do not use the provider."""
         module = self.module
-        values = [it for block in module.blocks("terraform") if (it := block.value("required_version"))]
-        for value in values:
+        for value in required_versions_in(module):
             old = string_of(value.node)
             is_ours = is_own(value) or value.source.mentions(self.unit.upgrade.name)
             if old and is_ours and (new := raised_to(release, old)) != old:
+                self._raised_cores[value] = new
                 message = f"`required_version` admits a release below {release}"
+                if versions_in(value).within(f"< {release}"):
+                    message = f"`required_version` excludes {release}, so whatever runs this needs a newer release"
                 self.edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
         views = module.workspace.views(module.directory)
         has_one = any(it.value("required_version") for view in views for it in view.blocks("terraform"))
         if has_one or not views or not is_outermost(module) or is_part_of_another(module):
             return []
         return [Entry("required_version", f'">= {release}"')]
+
+    def check_core(self, core: CoreRelease) -> None:
+        """Holds the unit back where an earlier Terraform would still run it. It comes after `raise_constraints`."""
+        self.hold_back_module(risks_of_core(self.module, core, self.unit.directories, self._raised_cores))
 
     def check_other_modules(self) -> None:
         """Holds the unit back for what shares its provider and cannot be edited. It comes after the edits."""

@@ -20,7 +20,7 @@ def with_own_rules(built_in: Rules, sources: Iterable[str | Rule]) -> Rules:
     """Each source is a file, a module's name or a rule. Raises UsageError."""
     rules, seen = dict(built_in), list[Rule]()
     for source in _each_file_once(sources):
-        origin = source if isinstance(source, str) else "the caller"
+        origin = source if isinstance(source, str) else "the calling program"
         with _loading(origin):
             for rule in [source] if isinstance(source, Rule) else _rules_in(_import(source)):
                 if rule not in seen:

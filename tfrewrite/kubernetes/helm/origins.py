@@ -35,6 +35,10 @@ def provenance_before(place: Expression, position: int) -> set[Provenance]:
     return {it for value in values for it in _provenance(value)}
 
 
+def may_be_a_release(place: Expression) -> bool:
+    return any(Provenance.RELEASE in _provenance(value) for value in evaluate(place, all_branches=True))
+
+
 def _provenance(value: Value) -> Iterator[Provenance]:
     reference, data = value.reference, value.data
     if isinstance(data, Collection):

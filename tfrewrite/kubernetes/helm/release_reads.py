@@ -16,7 +16,7 @@ from tfrewrite.hcl.edit.traversals import (
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.dependents import spread_of
 from tfrewrite.kubernetes.helm.local_charts import files_at
-from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, provenance_before
+from tfrewrite.kubernetes.helm.origins import Provenance, holds_a_release, may_be_a_release, provenance_before
 from tfrewrite.kubernetes.helm.schema import CHANGED_ARGUMENTS, files_of
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.files import text_to_search
@@ -28,6 +28,7 @@ NOW_OBJECTS = ("metadata", "postrender")
 _QUOTED_INDEX = re.compile(rf'"(?:{"|".join(NOW_OBJECTS)})(\[0\]|\.0\b)')
 """Terraform still takes the quoted references of 0.11 in `ignore_changes`."""
 _READ_IN_A_TEMPLATE = re.compile(rf'[."](?:{"|".join(NOW_OBJECTS)})\b')
+_MAY_COMPUTE_A_NAME = re.compile(r"[\w)\]]\[\s*[^\s\d*]|\b(?:for\s|lookup\(|values\()")
 _CHANGE_WITH_EACH_UPDATE = ("revision", "last_deployed", None)
 
 
@@ -149,6 +150,23 @@ def risks_of_lookups(module: Module) -> Iterator[tuple[Expression, Risk]]:
             case nodes.Call(function="lookup", items=[holder, nodes.Literal(value=name), *_]) if name in names:
                 if holds_a_release(value.at(holder)) and (name != "id" or spread_of([value]).dependents):
                     yield value, reasons.RELEASE_REFERENCE.at(f"`{name}` is read with `lookup`")
+
+
+def risks_of_computed_names(module: Module) -> Iterator[tuple[Expression, Risk]]:
+    """`release[key]`, `lookup(release, key)` and a loop over a release may read any of its attributes."""
+    for value in _nodes_near(module, _MAY_COMPUTE_A_NAME):
+        match value.node:
+            case nodes.Traversal(steps=steps):
+                computed = (at for at, step in enumerate(steps) if step.key and key_of(step) is None)
+                is_found = any(Provenance.RELEASE in provenance_before(value, at) for at in computed)
+            case nodes.Call(function="lookup", items=[holder, key, *_]):
+                is_found = not isinstance(key, nodes.Literal) and may_be_a_release(value.at(holder))
+            case nodes.For(items=[holder, *_]) | nodes.Call(function="values", items=[holder]):
+                is_found = may_be_a_release(value.at(holder))
+            case _:
+                is_found = False
+        if is_found:
+            yield value, reasons.RELEASE_REFERENCE.at("the attribute that is read from a release is computed")
 
 
 def risks_of_templates(module: Module) -> Iterator[tuple[Expression, Risk]]:

@@ -12,6 +12,9 @@ from tfrewrite.terraform.values.every_use import GeneratedBlock, evaluate, gener
 from tfrewrite.terraform.values.following import resolve
 from tfrewrite.terraform.values.model import Value
 
+_KEEPS_TEXTS_APART = ("format", "join", "tostring", "replace")
+"""`replace` can merge two keys, but in a name it escapes dots."""
+
 
 class Guard(NamedTuple):
     """A dynamic block has entries only if this test has this outcome."""
@@ -74,7 +77,6 @@ class _Expansion:
         values_of = generated.evaluate if generated else evaluate
         names, values, types = (values_of(it) if it else [] for it in (name, value, type_))
         varies = bool(self._reads(value) or self._reads(type_))
-        is_keyed = any(use.steps and key_of(use.steps[0]) == "key" for use in self._reads(name))
         return SetEntry(
             self._block,
             [text for text in _texts(names) if text is not None],
@@ -82,10 +84,19 @@ class _Expansion:
             spelling=(value and value.text, type_ and type_.text, generated if varies else None),
             collection=generated and generated.collection,
             guard=self._guard,
-            may_repeat=generated is not None and generated.is_any_number and varies and not is_keyed,
+            may_repeat=generated is not None
+            and generated.is_any_number
+            and varies
+            and not self._keeps_keys_apart(name),
             is_string=_texts(types) in (["string"], ["literal"]),
             may_be_empty=any(it.data is not None and shows_blank(it) and not self._is_guarded(it) for it in values),
         )
+
+    def _keeps_keys_apart(self, name: Expression | None) -> bool:
+        calls = [it for it in name.node.walk() if isinstance(it, nodes.Call)] if name else []
+        merging = [it for it in calls if it.function not in _KEEPS_TEXTS_APART]
+        keys = (use.name for use in self._reads(name) if use.steps and key_of(use.steps[0]) == "key")
+        return any(not any(call.contains(key) for call in merging) for key in keys)
 
     def _is_guarded(self, value: Value) -> bool:
         return self._guard is not None and any(self._guard.rules_out_empty(site.text) for site in value.sites)

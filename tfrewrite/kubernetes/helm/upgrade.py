@@ -42,11 +42,11 @@ from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 WHAT_FOLLOWS = (
-    "The next plan updates every release and runs its hooks. For an empty one, run in each root: `terraform state "
-    "pull > old.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > "
-    "plan.json`, `tfrewrite migrate-state old.tfstate --plan plan.json --out new.tfstate` and `terraform state push "
-    "new.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify plan.json` "
-    "passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
+    "The next plan updates every helm release and runs its hooks. For an empty one, run in each root: `terraform state "
+    "pull > helm-2.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > "
+    "plan.json`, `tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and `terraform state "
+    "push helm-3.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify "
+    "plan.json` passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
 
 
@@ -104,6 +104,7 @@ class _HelmPlan(ModulePlan):
                 self.edit(read.value, edits, message, "Rewrite the reference to give the same value.")
             self.hold_back((read.value, risk) for risk in risks)
         self.hold_back(release_reads.risks_of_lookups(module))
+        self.hold_back(release_reads.risks_of_computed_names(module))
         self.hold_back(release_reads.risks_of_templates(module))
         self.hold_back(risks_of_argument_reads(module))
         self.hold_back(risks_of_types(module))

@@ -26,16 +26,16 @@ from tfrewrite.terraform.renaming import mentions_in
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.state.moves import modules_from
 from tfrewrite.terraform.uses.model import is_published
-from tfrewrite.upgrade.core_constraints import CoreRelease, risks_of_core
+from tfrewrite.upgrade.core_constraints import CoreRelease
 from tfrewrite.upgrade.module_plan import ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 # The summary sorts these texts, and this one must come before helm's.
 WHAT_FOLLOWS = (
-    "First, for the new types: run `terraform init -upgrade` and `terraform validate` in each root, and merge. Its "
-    "plans then stop until you run `terraform state pull > old.tfstate`, `tfrewrite migrate-state old.tfstate --out "
-    "new.tfstate` and `terraform state push new.tfstate` there. Never apply the old code after that: it would delete "
-    "the objects. The steps of a helm upgrade come after that push."
+    "For the new kubernetes types, run `terraform init -upgrade` and `terraform validate` in each root, and merge. Its "
+    "plans then stop until you run `terraform state pull > kubernetes-2.tfstate`, `tfrewrite migrate-state "
+    "kubernetes-2.tfstate --out kubernetes-3.tfstate` and `terraform state push kubernetes-3.tfstate` there. Never "
+    "apply the old code after that: it would delete the objects. The steps of a helm upgrade come after that push."
 )
 _WITHOUT_MOVES = "For kubernetes 3, run `terraform init -upgrade` in each root."
 
@@ -54,7 +54,7 @@ def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
         _plan_mocks(plan)
         plan.hold_back_module(risks_of_files(module))
     plan.hold_back((block.whole, reasons.TYPE_REMOVED.at()) for block in blocks_of(module, REMOVED_TYPES))
-    plan.hold_back_module(risks_of_core(module, _MOVES_BETWEEN_TYPES if moves else _RUNS_VERSION_3))
+    plan.check_core(_MOVES_BETWEEN_TYPES if moves else _RUNS_VERSION_3)
     plan.hold_back_module(_risks_of_version(module))
     plan.check_other_modules()
     for each in plan.blocks.values():

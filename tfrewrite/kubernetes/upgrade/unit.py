@@ -8,7 +8,7 @@ from tfrewrite.kubernetes.versioned_types import DIFFERING_SUCCESSORS, REMOVED_T
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Module
-from tfrewrite.terraform.providers import label_for, provider_blocks, provider_of, released_versions_by_use
+from tfrewrite.terraform.providers import label_for, provider_blocks, provider_of
 from tfrewrite.terraform.sections import Section
 from tfrewrite.upgrade.definition import ProviderUpgrade
 from tfrewrite.upgrade.unit import UpgradeUnit
@@ -61,10 +61,6 @@ def has_renames(module: Module) -> bool:
 
 def has_moves(module: Module) -> bool:
     return any(address.kind == "resource" for address in renames_in(module))
-
-
-def is_warned_about(module: Module) -> bool:
-    return has_renames(module) and all(map(KUBERNETES_UPGRADE.is_new, released_versions_by_use(module, KUBERNETES)))
 
 
 def needs_upgrade(unit: UpgradeUnit) -> bool:

@@ -25,7 +25,9 @@ def about_diagnosis(diagnosis: Diagnosis, files: Files | None = None) -> list[Do
         rules.append(rule_match.rule.name)
     if not rules:
         return [*blocks, f"tfrewrite {'finds nothing to rewrite' if files else 'has no rule'} for this."]
-    return [*blocks, Heading("Commands"), *warnings, *_commands(list(dict.fromkeys(rules)), files)]
+    origins = dict.fromkeys(it.rule.origin for it in diagnosis.rule_matches if it.rule.origin)
+    loading = [word for origin in origins for word in ("--rules", origin)]
+    return [*blocks, Heading("Commands"), *warnings, *_commands(list(dict.fromkeys(rules)), loading, files)]
 
 
 def _details(ranked: RankedCause, program: str) -> dict[str, str]:
@@ -44,12 +46,13 @@ def _about_match(match: RuleMatch) -> list[DocBlock]:
     return [Heading(rule.name), Terms(details)]
 
 
-def _commands(rules: list[str], files: Files | None) -> list[DocBlock]:
-    arguments = shlex.join(["--select", ",".join(rules), *(files.paths if files else ())])
+def _commands(rules: list[str], loading: list[str], files: Files | None) -> list[DocBlock]:
+    about_rule = shlex.join(["tfrewrite", "explain", *loading, rules[0]])
+    arguments = shlex.join([*loading, "--select", ",".join(rules), *(files.paths if files else ())])
     where = "" if files else " Run them in your Terraform directory."
     ranking = "" if files else " To rank the causes by your files, give `explain` their path after the message."
     return [
         f"These show the fault, print the patch, and apply it.{where}",
         Code("\n".join(f"tfrewrite {command} {arguments}" for command in ("check", "diff", "fix")), "sh"),
-        f"A finding that `fix` leaves says why, and what to do. For more, run `tfrewrite explain {rules[0]}`.{ranking}",
+        f"A finding that `fix` leaves says why, and what to do. For more, run `{about_rule}`.{ranking}",
     ]
