@@ -147,6 +147,7 @@ def unexpected(tmp_path, changes):
     [
         addon(most_recent=False),
         custom_policy(auto_mode=False),
+        [change(group("a", "aws_autoscaling_group"), "update", {"min_elb_capacity": 1}, {})],
         karpenter(policy(RUN, {"Action": ["iam:ListInstanceProfiles"]})),
         [change(CLUSTER, "update", {"tags": {"terraform-aws-modules": "eks", "a": "b"}}, {"tags": {"a": "b"}})],
     ],

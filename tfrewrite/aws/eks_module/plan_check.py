@@ -93,7 +93,9 @@ class _Review:
         name, before, after = difference.path[0], difference.before, difference.after
         if name in ("tags", "tags_all") and _only_loses_the_module_tag(difference):
             return "Version 21 drops its own tag."
-        if name == "timeouts" or (before in (None, "", [], {}) and after in (None, "", [], {})):
+        if name in ("timeouts", *table.ONLY_STEER_TERRAFORM) or (
+            before in (None, "", [], {}) and after in (None, "", [], {})
+        ):
             return _ONLY_STORED
         if name == "thumbprint_list" and after is UNKNOWN:
             return "The issuer's certificate is read again."

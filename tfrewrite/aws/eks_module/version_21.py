@@ -117,12 +117,17 @@ MANAGED_GROUP = replace(
 )
 
 _UNMANAGED = ("target_group_arns", "default_cooldown", "service_linked_role_arn")
-_WAITS = ("force_delete_warm_pool", "min_elb_capacity", "wait_for_elb_capacity", "wait_for_capacity_timeout")
+ONLY_STEER_TERRAFORM = (
+    "force_delete_warm_pool",
+    "min_elb_capacity",
+    "wait_for_elb_capacity",
+    "wait_for_capacity_timeout",
+)
 
 SELF_MANAGED_GROUP = replace(
     _GROUP,
     renamed={**_GROUP.renamed, "delete_timeout": "timeouts.delete"},
-    removed=(*_GROUP.removed, *_UNMANAGED, *_WAITS, "warm_pool", "hibernation_options"),
+    removed=(*_GROUP.removed, *_UNMANAGED, *ONLY_STEER_TERRAFORM, "warm_pool", "hibernation_options"),
     newly_read=(*_GROUP.newly_read, "timeouts"),
     defaults=(
         OldDefault("ami_type", '"AL2_x86_64"', if_null=True),

@@ -23,6 +23,7 @@ module "eks" {
 
   self_managed_node_groups = {
     spot = {
+      desired_size               = 0 # moto never fills a mixed group.
       delete_timeout             = "20m"
       use_mixed_instances_policy = true
       mixed_instances_policy = {
