@@ -26,6 +26,10 @@ LOG = '{"@level":"info","type":"version"}\n'
         (read_state, '{"version": 3, "lineage": "a", "modules": []}', "not in state format 4"),
         (read_state, state_of("a_b.c", "a_b.c"), "holds a_b.c twice"),
         (read_state, STATE.replace('"managed"', f'"{SECRET}"'), "not a valid state"),
+        *(
+            (read_state, state_of("a_b.c", records={"a_b.c": record}), "not a valid state")
+            for record in ({"dependencies": "a_b.d"}, {"dependencies": [{}]}, {"sensitive_attributes": [SECRET]})
+        ),
         (read_state, "[" * 200_000, "is not JSON"),
         (read_state, "[]", "is not a state"),
         (read_plan, STATE, "is a state"),

@@ -178,3 +178,9 @@ def test_the_python_api_takes_a_state(project, monkeypatch):
     monkeypatch.chdir(project.write({"main.tf": RELEASE % "", "old.tfstate": installed()}).root)
 
     assert '+  version    = "1.2.3"' in tfrewrite.plan(select="helm-upgrade", state=project.root / "old.tfstate").patch
+
+
+def test_attributes_of_the_wrong_shape_settle_nothing(project):
+    code = RELEASE % '  version    = "1.2.3"\n  set {\n    name  = "a.b"\n    value = "null"\n  }\n'
+
+    assert "helm-subchart-null" in upgrade(project, {"main.tf": code, "old.tfstate": installed(metadata=[SECRET])})

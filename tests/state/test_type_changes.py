@@ -94,6 +94,7 @@ def test_a_terragrunt_unit_and_json_syntax(project):
             [f"{OLD}.a", "module.l.a_b.c"],
             "would block another move",
         ),
+        (code(RENAME, declares=[f"{NEW}.b", f"{NEW}.c"]), [f"{OLD}.b", f"{OLD}.c"], "with no `moved` block"),
         (code(declares=["helm_release.a"]), ["helm_release.a"], "with --plan"),
     ],
 )
@@ -101,6 +102,13 @@ def test_what_could_lose_an_object_is_refused(project, root, addresses, said):
     project.write({"main.tf": root, "app/main.tf": code(RENAME)})
 
     assert said in migrated(project, *addresses)
+
+
+def test_a_type_that_is_changed_by_removal_and_import_is_left_alone(project):
+    removed = f"removed {{\n  from = module.m.{OLD}.b\n}}\n"
+    project.write({"main.tf": code(declares=["module.m"]) + removed, "app/main.tf": code()})
+
+    assert list(migrated(project, f"module.m.{OLD}.b")) == [f"module.m.{OLD}.b"]
 
 
 def test_the_state_of_another_root_is_an_error(project):

@@ -96,3 +96,16 @@ def test_the_command_gives_json_and_a_status(project):
     assert [(it["address"], it["attributes"]) for it in report["changes"] if not it["harmless"]] == [
         ("helm_release.full", ["timeout"])
     ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("verify", "plan.json"), ("migrate-state", "old.tfstate", "--plan", "plan.json", "--out", "new.tfstate")],
+)
+def test_an_attribute_of_the_wrong_shape_is_a_clear_error(project, command):
+    Upgrade().planned(set=[SECRET]).write(project.root)
+
+    result = project.cli(*command)
+
+    assert (result.returncode, "plan.json has an attribute that is" in result.stderr) == (2, True)
+    assert SECRET not in result.stderr and "new.tfstate" not in project.files()

@@ -51,15 +51,18 @@ def mentions_in(module: Module, is_wanted: Callable[[str], bool]) -> Iterator[Me
         for header in source.headers if is_wanted(source.text) else ():
             if is_wanted(source.text[header.start : header.end]):
                 item = source.item(header)
-                for scope in _scopes(module, source, item):
+                for scope in dict.fromkeys(_scopes(module, source, item)):
                     found = _mentions(Expression(item, source, module), scope)
                     yield from (mention for mention in found if is_wanted(mention.address.type))
 
 
 def _scopes(module: Module, source: Source, item: nodes.Node) -> list[Module]:
-    """A test's `run` block can name another module than the one under test."""
-    is_a_run = isinstance(item, nodes.Block) and item.type == "run" and source.name.endswith(TESTS)
-    for block in item.body.blocks("module") if is_a_run and isinstance(item, nodes.Block) else ():
+    """A test's `run` block can name another module than the one under test. Its other blocks are for every run."""
+    if not (source.name.endswith(TESTS) and isinstance(item, nodes.Block)):
+        return [module]
+    if item.type != "run":
+        return [module, *(it for run in source.blocks("run") for it in _scopes(module, source, run))]
+    for block in item.body.blocks("module"):
         given = block.body.attribute("source")
         folder = (
             local_source(module.directory, source.text[given.value.start : given.value.end].strip('"'))

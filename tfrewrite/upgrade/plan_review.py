@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from tfrewrite.terraform.state.attributes import UNKNOWN
+from tfrewrite.terraform.state.files import reading_attributes
 from tfrewrite.terraform.state.plans import Change, Plan
 
 
@@ -49,8 +50,8 @@ _CAUSES = {
 def review_plan(plan: Plan, checks: Iterable[PlanCheck]) -> Review:
     changes = [change for change in plan.changes if is_a_change(change)]
     verdicts: dict[Change, list[Verdict]] = {change: [] for change in changes}
-    for check in checks:
-        for verdict in check(plan):
+    with reading_attributes(plan.path):
+        for verdict in (it for check in checks for it in check(plan)):
             verdicts.get(verdict.change, []).append(verdict)
     changes_a_resource = any(change.address.kind == "resource" and change.action != "no-op" for change in changes)
     unexpected, harmless = list[Verdict](), list[Verdict]()

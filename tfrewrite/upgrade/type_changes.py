@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.sections import Section
-from tfrewrite.terraform.state.moves import Move, Moves
+from tfrewrite.terraform.state.moves import Move, Moves, address_at, steps_of
 from tfrewrite.terraform.state.states import Instance, State
 from tfrewrite.upgrade.state_migration import Migration
 
@@ -21,7 +21,10 @@ def change_types(
     for instance in state.managed:
         old, route = instance.address, moves.route(instance.address)
         new = route[-1][1] if route else old
-        if new.type == old.type or not instance.provider.endswith(f"/{provider}"):
+        if not instance.provider.endswith(f"/{provider}"):
+            continue
+        if new.type == old.type:
+            migration.refusals += [(old, problem) for problem in _bare_rename(new, successors, moves)]
             continue
         if successors.get(old.type) != new.type:
             problem = f"It moves to {new.type}, whose state is not known to be the same. Remove that `moved` block."
@@ -37,6 +40,22 @@ def change_types(
     migration.refusals += _conflicts(state, addresses, moves) if addresses else ()
     migration.changed = _rewritten(state, addresses)
     return migration
+
+
+def _bare_rename(address: Address, successors: Mapping[str, str], moves: Moves) -> Iterator[str]:
+    """The push would let plans run again, and they would delete it."""
+    *calls, old = steps = steps_of(address.without_keys())
+    module, new = moves.modules.get(tuple(calls)), replace(old, type=successors.get(old.type, old.type))
+    if module is None or module.is_declared(old) or not module.is_declared(new):
+        return
+    for depth in range(len(steps)):
+        removals = moves.modules[steps[:depth]].blocks("removed")
+        if any(steps_of(address_at(block, "from")) == steps[depth:] for block in removals):
+            return
+    yield (
+        "Its type was changed with no `moved` block, so the plan would delete it. "
+        f"Add one from {old} to {new} in its module, or a `removed` block if it is to go."
+    )
 
 
 def _implied_move(old: Address, route: list[tuple[Move, Address]]) -> Iterator[str]:

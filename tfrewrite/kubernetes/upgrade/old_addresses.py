@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.upgrade import reasons
-from tfrewrite.kubernetes.upgrade.unit import RENAMED_TYPES
+from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, RENAMED_TYPES
 from tfrewrite.lint.reasons import JSON_FILE, PROTECTED_FILE, UNFOLLOWABLE, UNREADABLE_TEMPLATE, Risk
 from tfrewrite.lint.text_search import without_comment_lines
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import MOCKS, TESTS, text_to_search
 from tfrewrite.terraform.module import Module
+from tfrewrite.terraform.requirements import requirements_in
 from tfrewrite.terraform.source import FILLED_IN, Origin
 from tfrewrite.terraform.state.moves import address_at
 from tfrewrite.terraform.uses.copies import scripts_in
@@ -19,6 +20,7 @@ _OLD_TYPE = rf"(?<![\w-])(?:{'|'.join(RENAMED_TYPES)})"
 _OLD_ADDRESS = re.compile(rf"{_OLD_TYPE}\.[\w-]+")
 _OLD_ADDRESS_OR_MOCK = re.compile(rf'{_OLD_TYPE}[."]')
 _COMPUTED_NAME = re.compile(rf'{_OLD_TYPE}(?:"[ \t]+"|\.)[\w-]*{FILLED_IN}')
+_QUOTED_DEPENDENCY = re.compile(rf'\bdepends_on\s*=\s*\[(?:[^\[\]]|\[[^\[\]]*\])*?"(?:data\.)?{_OLD_TYPE}\.')
 
 
 def risks_of_rename(module: Module, old: Address, new: Address) -> Iterator[Risk]:
@@ -28,6 +30,8 @@ def risks_of_rename(module: Module, old: Address, new: Address) -> Iterator[Risk
         yield UNFOLLOWABLE.at("it is declared twice, or only in an override")
     if old.kind == "resource" and (script := _addresses_in_scripts(module).get(str(old))):
         yield reasons.NAMED_IN_SCRIPT.at(name_from(module, script))
+    for path in (path for path, address in _addresses_in_terragrunt(module) if address == ".".join(old.labels)):
+        yield reasons.NAMED_IN_SCRIPT.at(name_from(module, path))
 
 
 def _in_history(module: Module) -> set[Address]:
@@ -63,6 +67,26 @@ def _addresses_in_scripts(module: Module) -> dict[str, str]:
     return module.workspace.on_disk.remember(("old addresses", top), find)
 
 
+def _addresses_in_terragrunt(module: Module) -> list[tuple[str, str]]:
+    """In hooks, `extra_arguments` and locals, each after its file. A `generate` block is read as code."""
+
+    def find() -> Iterator[tuple[str, str]]:
+        for file in (file for it in module.with_callers() if it.terragrunt for file in it.terragrunt.unit.files):
+            for header in (it for it in file.headers if it.words[0] != "generate"):
+                code = without_comment_lines(file.text[header.start : header.end])
+                yield from ((file.path, address) for address in _OLD_ADDRESS.findall(code))
+
+    return module.remember(_addresses_in_terragrunt, lambda: list(find()))
+
+
+def risks_of_labels(module: Module) -> Iterator[Risk]:
+    """Only one local name of the provider is followed."""
+    files = (source for source in module.sources if "required_providers" in source.text)
+    labels = {label for file in files for label, it in requirements_in(file).items() if it.source == KUBERNETES}
+    if len(labels) > 1:
+        yield UNFOLLOWABLE.at(f"the provider has several local names: {', '.join(sorted(labels))}")
+
+
 def risks_of_files(module: Module) -> Iterator[Risk]:
     """In these, an address may be a string that is not read as one."""
     for source in (*module.sources, *module.side_files(TESTS)):
@@ -72,6 +96,8 @@ def risks_of_files(module: Module) -> Iterator[Risk]:
                 yield JSON_FILE.at(f"{name_from(module, source.path)} names an old type")
         elif _COMPUTED_NAME.search(source.text, source.start, source.end):
             yield UNREADABLE_TEMPLATE.at(f"Terragrunt fills in a resource's name in {source.name}")
+        elif _QUOTED_DEPENDENCY.search(without_comment_lines(source.text[source.start : source.end])):
+            yield UNFOLLOWABLE.at(f"a `depends_on` in {source.name} has an old address in quotes; unquote it")
     for path in module.workspace.tree.side_files(module.directory, MOCKS):
         if _OLD_ADDRESS_OR_MOCK.search(without_comment_lines(text_to_search(path))):
             yield PROTECTED_FILE.at(f"{name_from(module, path)} mocks an old type")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.entries import Entry
 from tfrewrite.kubernetes.upgrade import reasons
-from tfrewrite.kubernetes.upgrade.old_addresses import risks_of_files, risks_of_rename
+from tfrewrite.kubernetes.upgrade.old_addresses import risks_of_files, risks_of_labels, risks_of_rename
 from tfrewrite.kubernetes.upgrade.unit import (
     KUBERNETES,
     RENAMED_TYPES,
@@ -18,7 +18,7 @@ from tfrewrite.kubernetes.upgrade.unit import (
 from tfrewrite.kubernetes.versioned_types import DIFFERING_SUCCESSORS, REMOVED_TYPES, SUCCESSORS
 from tfrewrite.lint.finding import Finding
 from tfrewrite.lint.fix import Fix
-from tfrewrite.lint.reasons import MOCKED_VALUE, STATE_MIGRATION, Risk
+from tfrewrite.lint.reasons import MOCKED_VALUE, STATE_MIGRATION, UNFOLLOWABLE, Risk
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import label_for, released_versions_by_use
@@ -55,7 +55,7 @@ def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
         plan.hold_back_module(risks_of_files(module))
     plan.hold_back((block.whole, reasons.TYPE_REMOVED.at()) for block in blocks_of(module, REMOVED_TYPES))
     plan.check_core(_MOVES_BETWEEN_TYPES if moves else _RUNS_VERSION_3)
-    plan.hold_back_module(_risks_of_version(module))
+    plan.hold_back_module([*_risks_of_version(module), *risks_of_labels(module)])
     plan.check_other_modules()
     for each in plan.blocks.values():
         if any(risk.reason is reasons.REMOTE_MODULE for risk in each.risks):
@@ -81,10 +81,21 @@ def _plan_block(plan: ModulePlan, block: Section) -> None:
 
 def _plan_references(plan: ModulePlan) -> None:
     """Earlier `moved` blocks stay as they are: a state that has yet to make that move then chains it to the new one."""
+    edited = set[tuple[str, int]]()
     for mention in mentions_in(plan.module, lambda text: "kubernetes_" in text):
-        is_editable = mention.module.directory in plan.unit.directories
+        spot = mention.place.source.path, mention.place.node.start
+        is_editable = mention.module.directory in plan.unit.directories and spot not in edited
         if is_editable and not mention.is_history and (new := renames_in(mention.module).get(mention.address)):
+            edited.add(spot)
             plan.edit(mention.place, mention.renamed(new), "this refers to a deprecated type", "Use the new address.")
+            if _is_bound(new.type, mention.place):
+                plan.hold_back([(mention.place, UNFOLLOWABLE.at(f"a loop in this block takes the name `{new.type}`"))])
+
+
+def _is_bound(name: str, place: Expression) -> bool:
+    item = place.top_level_item
+    loops = (it for it in item.walk() if isinstance(it, nodes.For) and it.contains(place.node))
+    return name in place.source.text[item.start : item.end] and any(name in it.names for it in loops)
 
 
 def _plan_mocks(plan: ModulePlan) -> None:

@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -11,6 +12,9 @@ Json = Any
 Kind = Literal["state", "plan"]
 
 MAX_BYTES = 1_000_000_000
+
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+"""What reading a document raises where a field is missing or has the wrong type."""
 
 _COMMANDS = {
     "state": "Save the state with `terraform state pull > FILE`.",
@@ -59,8 +63,18 @@ def read_document(path: str, kind: Kind, build: Callable[[Json], T]) -> T:
         return build(document)
     except StateError as problem:
         raise error(str(problem)) from None
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError):
+    except MALFORMED:
         raise error(f"is not a valid {kind}: a field is missing or has the wrong type") from None
+
+
+@contextmanager
+def reading_attributes(*paths: str) -> Iterator[None]:
+    """Only the code for a provider knows the shape of its attributes, so a wrong one shows late. Raises StateError."""
+    try:
+        yield
+    except MALFORMED:
+        problem = "has an attribute that is missing or of the wrong type. Save it again, and do not edit it."
+        raise StateError(f"{' or '.join(paths)} {problem}") from None
 
 
 def _read_bytes(path: str) -> bytes:

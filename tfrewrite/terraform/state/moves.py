@@ -47,7 +47,9 @@ class Moves:
 
     def __init__(self, root: Module) -> None:
         self._by_source = defaultdict[Steps, list[Move]](list)
-        for calls, module in modules_from(root):
+        self.modules = dict(modules_from(root))
+        """By the calls that lead to each."""
+        for calls, module in self.modules.items():
             for block in module.blocks("moved"):
                 move = Move(block, len(calls), steps_of(address_at(block, "from")), steps_of(address_at(block, "to")))
                 self._by_source[(*calls, *(replace(step, key=None) for step in move.source))].append(move)

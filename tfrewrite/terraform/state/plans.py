@@ -110,7 +110,7 @@ def _change(address: Address, change: Json, record: Json) -> Change:
         str(record.get("provider_name", "")),
         record.get("deposed") or None,
         Address.parse(record["previous_address"]) if "previous_address" in record else None,
-        record.get("action_reason"),
+        str(record["action_reason"]) if record.get("action_reason") else None,
         tuple(dict.fromkeys(str(path[0]) for path in change.get("replace_paths", ()) if path)),
     )
 

@@ -21,13 +21,15 @@ class Instance:
     """The provider's source address, with its host."""
     schema_version: int
     attributes: dict[str, Json] = field(repr=False)
+    marked: list[Json] = field(repr=False)
+    """The first step of each sensitive path."""
     record: dict[str, Json] = field(repr=False)
     """Its entry in `instances`."""
     resource: dict[str, Json] = field(repr=False)
     """The entry in `resources` that holds it."""
 
     def is_sensitive(self, attribute: str) -> bool:
-        return any(path[0]["value"] == attribute for path in self.record.get("sensitive_attributes") or () if path)
+        return attribute in self.marked
 
 
 @dataclass(eq=False)
@@ -93,6 +95,11 @@ def _state(path: str, document: Json) -> State:
 
 
 def _instance(resource: Json, record: Json) -> Instance:
+    marked = [path[0]["value"] for path in record.get("sensitive_attributes") or () if path]
+    dependencies = record.get("dependencies") or []
+    names = [record.get("deposed") or "", *dependencies]
+    if not (isinstance(dependencies, list) and all(isinstance(name, str) for name in names)):
+        raise TypeError
     # OpenTofu may name the provider on each instance.
     provider = record.get("provider") or resource["provider"]
     return Instance(
@@ -101,6 +108,7 @@ def _instance(resource: Json, record: Json) -> Instance:
         provider.rpartition('provider["')[2].partition('"')[0],
         int(record.get("schema_version", 0)),
         {**(record.get("attributes") or {})},
+        marked,
         record,
         resource,
     )

@@ -13,6 +13,7 @@ from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.state.deployed import Deployed, deployed, has_states
+from tfrewrite.terraform.state.files import MALFORMED
 from tfrewrite.terraform.state.states import Instance
 from tfrewrite.terraform.values.every_use import possible_texts
 
@@ -49,8 +50,12 @@ def lacks_a_state(module: Module) -> bool:
 
 
 def may_hold(block: Section, is_at_risk: Callable[[Instance], bool]) -> bool:
+    """Attributes of the wrong shape disprove nothing."""
     found = installed_for(block)
-    return bool(found.missing) or any(map(is_at_risk, found.instances))
+    try:
+        return bool(found.missing) or any(map(is_at_risk, found.instances))
+    except MALFORMED:
+        return True
 
 
 def installed_versions(release: Section) -> list[str]:

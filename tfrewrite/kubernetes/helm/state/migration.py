@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tfrewrite.kubernetes.helm.state.planned_release import SCHEMA_OF_HELM_3, PlannedRelease, is_release
 from tfrewrite.terraform.state.attributes import UNKNOWN, differences, marked_paths
-from tfrewrite.terraform.state.files import Json
+from tfrewrite.terraform.state.files import Json, reading_attributes
 from tfrewrite.terraform.state.plans import Change, Plan
 from tfrewrite.terraform.state.states import Instance, State
 from tfrewrite.upgrade.plan_review import gap_in, is_a_change
@@ -21,6 +21,12 @@ def releases_of_helm_2(state: State) -> list[Instance]:
 
 
 def migrate_releases(state: State, plan: Plan) -> Migration:
+    """Raises StateError."""
+    with reading_attributes(state.path, plan.path):
+        return _migration(state, plan)
+
+
+def _migration(state: State, plan: Plan) -> Migration:
     migration = Migration(refusals=[(None, problem) for problem in gap_in(plan)])
     migration.refusals = migration.refusals or list(mismatches(state, plan))
     if migration.refusals:
