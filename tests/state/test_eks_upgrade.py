@@ -81,6 +81,22 @@ def test_the_state_shows_a_risk(project, groups, running, reason):
     assert upgrade(project, f"eks_managed_node_groups = {groups}", running, variable) == {reason}
 
 
+@pytest.mark.parametrize(
+    "arguments", ["", 'ami_type = "CUSTOM"', 'ami_id = ""'], ids=["by the state", "as written", "an empty id"]
+)
+def test_an_image_in_the_users_own_template_is_given_no_other_type(project, arguments):
+    groups = f"eks_managed_node_groups = {{ a = {{\ncreate_launch_template = false\n{arguments}\n}} }}"
+
+    assert upgrade(project, groups, {group("a"): {"ami_type": "CUSTOM"}}) == {"eks-no-equivalent"}
+
+
+def test_an_instance_that_only_the_state_shows_is_moved_too(project):
+    variable = 'variable "names" {\n  default = { green = 1 }\n}\n'
+
+    assert upgrade(project, "for_each = var.names", {CLUSTER.replace("eks.", 'eks["blue"].', 1): {}}, variable) == set()
+    assert 'module.eks["blue"].' in project.read() and 'module.eks["green"].' in project.read()
+
+
 def test_a_terragrunt_unit_that_runs_the_module_has_its_own_state(project):
     address = group("a").removeprefix("module.eks.")
     source = 'terraform {\n  source = "tfr:///terraform-aws-modules/eks/aws?version=20.37.2"\n}\n'
@@ -161,6 +177,14 @@ def test_verify_passes_what_the_upgrade_always_changes(tmp_path, changes):
     [
         (addon(most_recent=True), "The addon `dns` may be upgraded. Set its `addon_version`"),
         (custom_policy(auto_mode=True), ""),
+        (
+            [
+                change(
+                    'module.eks.aws_eks_addon.this["dns"]', "update", {}, {"resolve_conflicts_on_update": "OVERWRITE"}
+                )
+            ],
+            "Set its `resolve_conflicts_on_update`",
+        ),
         (karpenter(policy({**RUN, "Condition": {"Null": {"tag": "false"}}})), "can then start no nodes"),
         (karpenter(policy(RUN, {"Action": "iam:*"})), ""),
         (karpenter(policy(RUN, {"Action": "iam:ListInstanceProfiles", "Sid": "a" * 6144})), "`enable_inline_policy"),

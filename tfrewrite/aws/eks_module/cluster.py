@@ -12,6 +12,7 @@ from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.hcl.strings import quote
 from tfrewrite.terraform.references import readers
+from tfrewrite.terraform.values.model import Collection
 
 _BOOTSTRAP, _ON_CREATE = "bootstrap_self_managed_addons", "resolve_conflicts_on_create"
 
@@ -34,6 +35,7 @@ class Cluster:
             self._keep_auto_mode_role(cluster.inputs)
             self._check_running_groups(cluster.inputs)
             self._check_new_rule()
+            self._check_access_entries()
             self._note_default_addons()
 
     def _keep_addon(self, addon: Target) -> None:
@@ -143,6 +145,13 @@ class Cluster:
             ):
                 text = f"21 adds this very rule, which AWS refuses twice: move yours to `{table.NEW_NODE_RULE}`"
                 self._outcome.risk(reasons.WOULD_FAIL, "", text, rule.values[0].expression)
+
+    def _check_access_entries(self) -> None:
+        for _, entry in self._arguments["access_entries"].elements():
+            for value in entry["policy_associations"].values:
+                if isinstance(value.data, Collection) and not value.data.is_mapping:
+                    text = '`policy_associations` must be a map: write one, with the keys "0", "1" and so on'
+                    self._outcome.risk(reasons.NO_EQUIVALENT, "", text, value.expression)
 
     def _note_default_addons(self) -> None:
         if self._arguments[_BOOTSTRAP].is_always(False) or self._arguments["cluster_compute_config"][

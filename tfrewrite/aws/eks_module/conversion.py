@@ -100,8 +100,14 @@ class Conversion:
 
     def _collection(self, value: Operand, site: Site) -> Rewrite:
         literal, elements, shape = value.literal, list(value.possible.elements()), site.shape
-        taken = {None, *(key for key, _ in elements)}
-        elements += [(key, element) for key, element in value.on_any_branch.elements() if key not in taken]
+        taken = {(key, it.values[0].expression.node) for key, it in elements}
+        others = ((key, it) for key, it in value.on_other_branches.elements() if key is not None)
+        keys_taken = {key for key, _ in elements}
+        elements += [
+            (key, it)
+            for key, it in others
+            if key not in keys_taken or (not it.unread and (key, it.values[0].expression.node) not in taken)
+        ]
         items = _items(literal) if literal else None
         if literal is None or items is None:
             return self._loop(value, elements, site)
@@ -171,7 +177,8 @@ class Conversion:
                 if member.possible[key].may_be_on:
                     self._outcome.risk(reasons.NEW_EFFECT, member.name, f"`{key}` starts to count", inputs[key].place)
         for row in shape.defaults:
-            concerned = [it.possible[row.key] for it in members if it.possible.meets(row.when)]
+            settled = tuple(it for it in row.when.unless if _is_settled(inputs[it[0]]))
+            concerned = [it.possible[row.key] for it in members if it.possible.meets(row.when._replace(unless=settled))]
             value = inputs[row.key]
             if row.if_null and any(it.may_be_null for it in concerned):
                 if row.if_absent or not value.possible.may_be_absent:
@@ -233,8 +240,12 @@ def _null_if_empty(value: Operand, rewrite: Rewrite) -> Rewrite:
 
 
 def _is_switched_off(member: Member, inputs: Inputs) -> bool:
-    """For good: a variable that turns it off may be set outside the files."""
-    return member.possible["create"].is_always(False) and (inputs["create"].is_fixed or not inputs["create"].is_written)
+    return member.possible["create"].is_always(False) and _is_settled(inputs["create"])
+
+
+def _is_settled(switch: Operand) -> bool:
+    """A variable that turns something off may be set outside the files."""
+    return switch.is_fixed or not switch.is_written
 
 
 def _concerns_keys(shape: Shape) -> bool:
@@ -264,6 +275,8 @@ def _loop_code(value: Operand, shape: Shape, body: str) -> str:
     source, line_break = operand_code(value.code), "\n" * ("\n" in body)
     if shape.collection == "list":
         return f"[{line_break}for {shape.noun} in {source} : {body}{line_break}]"
+    if value.possible.may_be_a_set:  # The key of a set's element is the element itself.
+        source = f"[for {shape.noun} in {source} : {shape.noun}]"
     is_list = shape.is_ordered and not value.possible.may_be_other_than("list")
     key = 'format("%02d", key)' if is_list else "key"
     space = line_break or " "

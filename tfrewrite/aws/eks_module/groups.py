@@ -68,10 +68,9 @@ class Groups:
                 if member.possible[key].may_be_null:
                     text = f"a null `{key}` becomes the module's own text"
                     self._outcome.risk(reasons.NODES_REPLACED, member.name, text, group.inputs[key].place)
-            options, place = member.possible["metadata_options"], group.inputs["metadata_options"].place
-            gaps = [
-                f"`{key}` becomes {new}" for key, new in table.METADATA_FILLED_IN.items() if options[key].may_be_unset
-            ]
+            options, value = member.possible["metadata_options"], group.inputs["metadata_options"]
+            each, place = Possible.any_of([options, value.on_other_branches]), value.place
+            gaps = [f"`{key}` becomes {new}" for key, new in table.METADATA_FILLED_IN.items() if each[key].may_be_unset]
             if options.unread:
                 self._outcome.risk(reasons.UNREAD_INPUT, member.name, "`metadata_options` cannot be read", place)
             elif gaps and not options.is_unset:
@@ -128,9 +127,9 @@ class Groups:
     def _types_to_write(self, group: Target, member: Member) -> Iterator[tuple[str | None, str]]:
         """With the key of each group that the member stands for."""
         ami_type = member.possible["ami_type"]
-        if _CUSTOM in ami_type.texts or _has_own_ami(member.possible["ami_id"]):
+        if (_CUSTOM in ami_type.texts and not ami_type.may_be_unset) or _has_own_ami(member.possible["ami_id"]):
             if self._lacks_a_type(member.possible):
-                yield member.key, self._type_of_platform(group, member)
+                yield member.key, self._type_for_running(group, member, _CUSTOM)
         elif ami_type.is_known and not ami_type.may_be_unset:
             return
         elif not self._running.missing:
@@ -192,6 +191,9 @@ class Groups:
 
     def _type_for_running(self, group: Target, member: Member, running: str) -> str:
         if running == _CUSTOM:
+            if not member.possible["ami_id"].may_be_on:
+                text = "its type is CUSTOM, and without `ami_id` 21 sends another: set that to its template's image"
+                self._outcome.risk(reasons.NO_EQUIVALENT, member.name, text, group.inputs["ami_type"].place)
             return self._type_of_platform(group, member)
         used = [key for key in table.USER_DATA_INPUTS if member.possible[key].may_be_on]
         follows_platform = used and member.possible["ami_type"].may_be_unset

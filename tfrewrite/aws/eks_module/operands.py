@@ -55,10 +55,13 @@ class Operand(NamedTuple):
         return not reads_a_loop and all(it.kind == "local" for it in addresses_reached(self.place.module, [self.place]))
 
     @property
-    def on_any_branch(self) -> Possible:
+    def on_other_branches(self) -> Possible:
         """An edit must also suit the values that another setting of a variable leads to."""
-        others = Possible.on_any_branch(self.place) if self.is_written and not self.is_fixed else Possible()
-        return Possible.any_of([self.possible, others])
+        return Possible.on_any_branch(self.place) if self.is_written and not self.is_fixed else Possible()
+
+    @property
+    def on_any_branch(self) -> Possible:
+        return Possible.any_of([self.possible, self.on_other_branches])
 
     def is_fixed_at(self, constant: Constant) -> bool:
         return self.is_fixed and self.possible.is_always(constant)

@@ -101,6 +101,9 @@ class _Review:
             return "The issuer's certificate is read again."
         if change.address.type != "aws_eks_addon":
             return harmless_policy_change(change.address, difference)
+        overwrites = (name, after) == ("resolve_conflicts_on_update", "OVERWRITE")
+        if overwrites and change.address.module in self._clusters:
+            return ""
         if str(name).startswith("resolve_conflicts") and not (before and after):
             return _ONLY_STORED
         lookup = self._beside(change, "data", "aws_eks_addon_version", "this", change.address.key)

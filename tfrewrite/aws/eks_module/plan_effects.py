@@ -60,6 +60,12 @@ _ROWS = (
         'Set its `resolve_conflicts_on_create = "OVERWRITE"`.',
     ),
     Row(
+        "aws_eks_addon",
+        "resolve_conflicts_on_update",
+        "An update of the addon `{key}` treats settings made in the cluster differently.",
+        'Set its `resolve_conflicts_on_update` as it was; a null meant `"NONE"`.',
+    ),
+    Row(
         "aws_eks_cluster",
         "compute_config",
         "The Auto Mode node role or pools change, which can replace the cluster.",

@@ -40,17 +40,19 @@ def _instance_keys(call: Call, outcome: Outcome, running: Running) -> list[Insta
     count, for_each = (call.arguments.possible[name] for name in ("count", "for_each"))
     if not count.values and not for_each.values:
         return [None]
+    keys = set[InstanceKey]()
     if count.values and count.is_known and all(map(str.isdigit, count.texts)):
-        return [*range(max([1, *map(int, count.texts)]))]
+        keys.update(range(max([1, *map(int, count.texts)])))
     if for_each.values and not for_each.unread:
         is_set = for_each.may_be_other_than("map")
         members = [it for _, it in for_each.elements()]
         if not is_set or all(it.is_known for it in members):
-            return [*sorted({text for it in members for text in it.texts} if is_set else for_each.keys)]
-    if running.missing:
+            keys.update({text for it in members for text in it.texts} if is_set else for_each.keys)
+    # `-var` may give instances that the files do not show.
+    if running.missing and not keys:
         text = f"each instance of the call needs a `moved` block, or a policy may be detached: {running.missing}"
         outcome.risk(reasons.NEEDS_STATE, "", text, call.block.place("count" if count.values else "for_each"))
-    return sorted(running.instance_keys() | ({0} if count.values else set()), key=str)
+    return sorted(keys | running.instance_keys() | ({0} if count.values else set()), key=str)
 
 
 def _partition(call: Call, outcome: Outcome, running: Running) -> str:

@@ -109,6 +109,10 @@ class Possible:
     def may_be_empty(self) -> bool:
         return bool(self._unknown) or any(not it.entries.keys() - it.optional for it in self._collections)
 
+    @property
+    def may_be_a_set(self) -> bool:
+        return any(it.kind == "set" for it in self._collections)
+
     def may_be_other_than(self, kind: str) -> bool:
         return bool(self._unknown) or any(it.is_mapping != (kind == "map") for it in self._collections)
 

@@ -189,7 +189,11 @@ FARGATE_PROFILE = Shape(
 ADDON = Shape(
     collection="map",
     noun="addon",
-    defaults=(OldDefault("most_recent", "false", if_null=True),),
+    defaults=(
+        OldDefault("most_recent", "false", if_null=True),
+        OldDefault("preserve", "false", if_absent=False, if_null=True),
+        OldDefault("resolve_conflicts_on_update", '"NONE"', if_absent=False, if_null=True),
+    ),
     inner={"pod_identity_association": _LIST},
 )
 IDENTITY_PROVIDER = Shape(collection="map", noun="provider")
