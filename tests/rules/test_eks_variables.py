@@ -29,6 +29,16 @@ def upgrade(project, arguments, variable):
             'default = "dev"',
             "kubernetes_version = try(group.cluster_version, null)",
         ),
+        (
+            'self_managed_node_groups = { a = merge({}, var.it ? {} : { cluster_version = "1.29" }) }',
+            "default = true",
+            "kubernetes_version = try(",
+        ),
+        (
+            GROUP % "" + "\nself_managed_node_group_defaults = var.it ? { enable_monitoring = false } : {}",
+            "default = true",
+            "enable_monitoring = true",
+        ),
         (GROUP % "create_launch_template = var.it", "default = false", "enable_monitoring = true"),
         (
             MANAGED % "taints = var.it",

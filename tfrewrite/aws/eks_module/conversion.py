@@ -72,7 +72,7 @@ class Conversion:
         for key in shape.inner:
             below = special.get(key) or site.below(key)
             if key in shape.folded:
-                defaults = inputs[shape.folded[key]]._replace(follows_locals=False)
+                defaults = inputs[shape.folded[key]].with_other_objects()._replace(follows_locals=False)
                 inputs.remove(shape.folded[key])
                 if defaults.may_be_turned_on:
                     below = replace(below, defaults=defaults)
@@ -100,14 +100,10 @@ class Conversion:
 
     def _collection(self, value: Operand, site: Site) -> Rewrite:
         literal, elements, shape = value.literal, list(value.possible.elements()), site.shape
-        taken = {(key, it.values[0].expression.node) for key, it in elements}
-        others = ((key, it) for key, it in value.on_other_branches.elements() if key is not None)
-        keys_taken = {key for key, _ in elements}
-        elements += [
-            (key, it)
-            for key, it in others
-            if key not in keys_taken or (not it.unread and (key, it.values[0].expression.node) not in taken)
-        ]
+        taken = {key: Possible.any_of(it for other, it in elements if other == key) for key, _ in elements}
+        for key, element in value.on_other_branches.elements():
+            if key is not None and (key not in taken or element.unlike(taken[key])):
+                elements.append((key, element))
         items = _items(literal) if literal else None
         if literal is None or items is None:
             return self._loop(value, elements, site)
@@ -141,6 +137,9 @@ class Conversion:
         return Rewrite(_loop_code(value, site.shape, body.code or item.code), body.changes)
 
     def _object(self, value: Operand, elements: Elements, site: Site, key_code: str | None = None) -> Rewrite:
+        taken, value = value.possible, value.with_other_objects()
+        keys = dict.fromkeys(key for key, _ in elements)
+        elements = [*elements, *((key, Possible((it,))) for it in value.possible.unlike(taken) for key in keys)]
         inputs, shape = Inputs(value, site.defaults, site.inherited), site.shape
         members = [Member(key, inputs.with_defaults(it), site.name or _name(shape, key)) for key, it in elements]
         names = {member.name for member in members}

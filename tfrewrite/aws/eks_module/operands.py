@@ -1,6 +1,7 @@
 """A value that is to be converted: edited where it is written if it has no other reader, and otherwise wrapped."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from tfrewrite.aws.eks_module.code import joined, operand_code, put
@@ -62,6 +63,11 @@ class Operand(NamedTuple):
     @property
     def on_any_branch(self) -> Possible:
         return Possible.any_of([self.possible, self.on_other_branches])
+
+    def with_other_objects(self) -> "Operand":
+        """It may also be the objects on the branches that the files' values do not take."""
+        values = (*self.possible.values, *self.on_other_branches.unlike(self.possible))
+        return self._replace(possible=replace(self.possible, values=values))
 
     def is_fixed_at(self, constant: Constant) -> bool:
         return self.is_fixed and self.possible.is_always(constant)

@@ -58,6 +58,16 @@ class Possible:
     def over(self, defaults: "Possible", inherited: Names[str]) -> "Possible":
         return replace(self, defaults=defaults, inherited=inherited)
 
+    def unlike(self, other: "Possible") -> list[Value]:
+        """Its objects that are written elsewhere than the other's, or have other keys."""
+
+        def identity(value: Value) -> object:
+            return value.expression.node, frozenset(Possible((value,)).keys)
+
+        known = set(map(identity, other.values))
+        objects = (it for it in self.values if isinstance(it.data, Collection) and not it.data.others)
+        return [it for it in objects if identity(it) not in known]
+
     def elements(self) -> Iterator[tuple[str | None, "Possible"]]:
         """Each value that an element may have, with its key if the files settle that."""
         for value in self.values:
