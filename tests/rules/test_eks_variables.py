@@ -45,6 +45,7 @@ def upgrade(project, arguments, variable):
             'type = set(object({ key = string }))\ndefault = [{ key = "a" }]',
             "in [for taint in var.it : taint] :",
         ),
+        (MANAGED % "taints = var.it", "type = set(object({ key = string }))", "in [for taint in var.it : taint] :"),
         ("cluster_addons = var.it", ADDONS, 'coalesce(addon.resolve_conflicts_on_update, "NONE")'),
         ("cluster_addons = var.it", ADDONS, "coalesce(addon.preserve, false)"),
     ],

@@ -29,8 +29,8 @@ def _shaped(value: Value, type_: Expression) -> Value:
             return value._replace(data=Collection("object", {name: constant(part(Key(name))) for name in names}))
         case "map", _:
             return value._replace(data=Collection("map", {}, lambda key: [part(key)]))
-        case "list" | "set", _:
-            return value._replace(data=Collection("list", {}, lambda key: [part(key)]))
+        case "list" | "set" as kind, _:
+            return value._replace(data=Collection("set" if kind == "set" else "list", {}, lambda key: [part(key)]))
     return value
 
 
