@@ -131,6 +131,7 @@ def test_what_terraform_may_convert_or_read_differently_is_unknown(ask, code):
         "merge({ a = 1 }, tostring(null))",
         "tostring(tolist(null))",
         'lookup(var.limits, "cpu", true)',
+        'lookup(tomap({ a = 1 }), "a", [1])',
         "max({ a = 1 }...)",
         'jsondecode("{\\"a\\": 1, \\"a\\": \\"b\\"}")',
         'yamldecode("a: 1\\nb: {<<: [{c: 1}]}").a',

@@ -61,6 +61,10 @@ def _lookup(call: Call) -> list[Value]:
         if any(it.is_refused_as_text for it in names) or (default and all(it.data is ERROR for it in default[0])):
             return call.result(UNKNOWN)
         found += [it for it in elements if not default or it.data is not ERROR]
+        if default and isinstance(mapping.data, Collection) and mapping.data.kind == "map":
+            # The default must take the elements' type even where it is not used.
+            is_accepted = all(_converts_to_type_of(it, element) for it in default[0] for element in elements)
+            found += [] if is_accepted else call.result(ERROR)
         if default and (
             not call.selector.reach.decides or any(it.data is ERROR or it.data is UNKNOWN for it in elements)
         ):
@@ -70,6 +74,10 @@ def _lookup(call: Call) -> list[Value]:
             if is_map and mapping.data is not UNKNOWN and any(map(_may_change_with_its_type, default[0])):
                 found += call.result(UNKNOWN)
     return call.passed(found)
+
+
+def _converts_to_type_of(value: Value, element: Value) -> bool:
+    return isinstance(value.data, str | int) and type(element.data) in (str, type(value.data))
 
 
 def _of_any_type(value: Value) -> Value:
