@@ -108,7 +108,7 @@ REMOTE_MODULE = Reason(
 MODULE_NEEDS_2 = Reason(
     "helm-module-needs-2",
     "none",
-    "A downloaded module works only with helm 2.",
+    "A remote module works only with helm 2.",
     "Move to a version of that module that supports helm 3, and run `terraform get -update`.",
 )
 TOO_OLD = Reason(
