@@ -42,9 +42,10 @@ from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 WHAT_FOLLOWS = (
-    "The next plan has a real Helm upgrade of every release, with its hooks. For an empty plan, run in each root: "
-    "`terraform state pull > helm-2.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show "
-    "-json tfplan > plan.json`, `tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and "
+    "The next plan has a real Helm upgrade of every release, which runs its hooks. For an empty plan, run in each "
+    "root: `terraform state pull > helm-2.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, "
+    "`terraform show -json tfplan > plan.json`, "
+    "`tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and "
     "`terraform state push helm-3.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite "
     "verify plan.json` passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
