@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tfrewrite.aws.eks_module.plan_check import check_eks_module
 from tfrewrite.kubernetes.helm.state.migration import migrate_releases, releases_of_helm_2
 from tfrewrite.kubernetes.helm.state.plan_check import check_helm_releases
-from tfrewrite.kubernetes.twins import check_twins
+from tfrewrite.kubernetes.recreated_objects import check_recreated_objects
 from tfrewrite.kubernetes.versioned_types import RESOURCE_SUCCESSORS
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.state.files import StateError
@@ -16,7 +16,7 @@ from tfrewrite.upgrade.plan_review import PlanCheck
 from tfrewrite.upgrade.state_migration import Migration
 from tfrewrite.upgrade.type_changes import change_types
 
-PLAN_CHECKS: tuple[PlanCheck, ...] = (check_helm_releases, check_twins, check_eks_module)
+PLAN_CHECKS: tuple[PlanCheck, ...] = (check_helm_releases, check_recreated_objects, check_eks_module)
 
 _HELM_NEXT = "The state has releases of helm 2. For helm 3, pull the state, plan, and run `migrate-state` with --plan."
 

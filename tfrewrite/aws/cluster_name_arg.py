@@ -76,7 +76,7 @@ def data_source_of_host(connection: Connection) -> Value | None:
 
 def names_cluster(option: Option, name: Expression | None) -> bool:
     """Whether an existing `--cluster-name` provably is this name."""
-    return same_cluster(option.value, name) or (option.text is not None and option.text == _text_behind(name))
+    return same_cluster(option.value, name) or (option.text is not None and option.text == _unguarded_text(name))
 
 
 def name_that_waits(
@@ -155,5 +155,5 @@ def _candidates(connection: Connection, sources: Sequence[Value], target: Source
             yield code, result is sources[0]
 
 
-def _text_behind(name: Expression | None) -> str | None:
+def _unguarded_text(name: Expression | None) -> str | None:
     return text_of(unguarded(name)) if name else None

@@ -29,7 +29,7 @@ def is_connection_data_source(address: Address) -> bool:
     return address.kind in ("data", "ephemeral") and address.type in (CLUSTER, AUTH, "google_client_config")
 
 
-def name_behind(reference: Reference) -> Expression | None:
+def name_argument_of(reference: Reference) -> Expression | None:
     """The argument that a reference to a cluster's name is known to equal."""
     block, name = reference.declaration if reference.address.kind != "local" else None, None
     if block and reference.address.type in (CLUSTER, AUTH) and reference.path in (("name",), ("id",)):
@@ -46,7 +46,9 @@ def name_behind(reference: Reference) -> Expression | None:
 def same_cluster(first: Expression | None, second: Expression | None) -> bool:
     if first is None or second is None:
         return False
-    return same_value(first, second, name_behind) or same_value(unguarded(first), unguarded(second), name_behind)
+    return same_value(first, second, name_argument_of) or same_value(
+        unguarded(first), unguarded(second), name_argument_of
+    )
 
 
 def unguarded(name: Expression) -> Expression:
@@ -55,7 +57,7 @@ def unguarded(name: Expression) -> Expression:
         results = non_blank(follow(name, into_modules=True))
         if len(results) != 1:
             break
-        inner = name_behind(results[0].reference) if results[0].reference else None
+        inner = name_argument_of(results[0].reference) if results[0].reference else None
         if inner is None:
             return name if results[0].keys else results[0].expression
         name = inner

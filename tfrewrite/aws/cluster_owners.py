@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tfrewrite.aws import reasons
 from tfrewrite.aws.cluster_attributes import ClusterAttribute, cluster_attribute_of, cluster_attributes_of
 from tfrewrite.aws.cluster_modules import known_module, name_outputs
-from tfrewrite.aws.cluster_names import CLUSTER, instance_code, name_behind, same_cluster
+from tfrewrite.aws.cluster_names import CLUSTER, instance_code, name_argument_of, same_cluster
 from tfrewrite.kubernetes.reasons import CONDITIONAL_CLUSTER, UNREADABLE_MODULE
 from tfrewrite.lint.reasons import UNFOLLOWABLE, Risk
 from tfrewrite.terraform.addresses import Address
@@ -56,7 +56,7 @@ def owner_of(data_source: Reference, target: Source) -> Owner | Risk | None:
 def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> Owner | Risk | None:
     """The owner among what the data source waits for, also through a part of the cluster such as its nodes."""
     awaited = references_in(depends_on) if (depends_on := block.value("depends_on")) else []
-    for reference in [*awaited, *_behind_what_defers(block)]:
+    for reference in [*awaited, *_awaited_indirectly(block)]:
         for _, cluster in cluster_attributes_of(reference):
             if same_cluster(name, _name_of(cluster)) and _same_account(block, cluster):
                 if _is_conditional(cluster) or is_counted(block):
@@ -71,7 +71,7 @@ def _awaited_owner(data_source: Reference, block: Section, name: Expression) -> 
     return None
 
 
-def _behind_what_defers(block: Section) -> Iterator[Reference]:
+def _awaited_indirectly(block: Section) -> Iterator[Reference]:
     """The clusters and modules beside a data source that is read late, and that it waits for indirectly."""
     for vertex in possibly_awaited(vertices_read(block.expressions())) if is_deferred(block) else ():
         if vertex.module is block.module and (
@@ -142,7 +142,7 @@ def _is_given_with(output: ClusterAttribute, known: ClusterAttribute) -> bool:
 
 def _name_of(attribute: ClusterAttribute) -> Expression | None:
     known = known_module(attribute.cluster.declaration) if attribute.cluster.address.kind == "module" else None
-    return name_behind(attribute.cluster._replace(keys=(Key(min(name_outputs(known)) if known else "name"),)))
+    return name_argument_of(attribute.cluster._replace(keys=(Key(min(name_outputs(known)) if known else "name"),)))
 
 
 def _blocks_around(attribute: ClusterAttribute) -> list[Section]:

@@ -19,7 +19,7 @@ from tfrewrite.terraform.values.following import resolve
 _CLUSTERS = (CLUSTER, *CLUSTER_TYPES, "digitalocean_kubernetes_cluster")
 
 
-def creator_behind(host: Expression) -> str | Risk | None:
+def creator_of_host(host: Expression) -> str | Risk | None:
     """The address of what creates the cluster. A Risk if only a module that cannot be read could say."""
     starts, unreadable = [host], None
     for start in starts:

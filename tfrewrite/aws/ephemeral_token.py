@@ -156,12 +156,12 @@ def _is_linked(block: Expression) -> bool:
 
 
 def _has_equal_ephemeral(block: Section) -> bool:
-    twin = block.module.declaration(Address.of(_EPHEMERAL, *block.labels))
-    if twin is None or twin.names() != block.names():
+    existing = block.module.declaration(Address.of(_EPHEMERAL, *block.labels))
+    if existing is None or existing.names() != block.names():
         return False
     return all(
         ours.text == theirs.text or same_value(ours, theirs)
-        for ours, theirs in zip(block.expressions(), twin.expressions(), strict=False)
+        for ours, theirs in zip(block.expressions(), existing.expressions(), strict=False)
     )
 
 

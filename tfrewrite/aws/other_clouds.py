@@ -2,7 +2,7 @@
 
 from tfrewrite.aws.reasons import DEPENDENCY_CYCLE
 from tfrewrite.aws.waits import lost_waits, would_close_a_cycle
-from tfrewrite.clouds.owners import cluster_behind, direct_code, is_lookup
+from tfrewrite.clouds.owners import awaited_cluster, direct_code, is_lookup
 from tfrewrite.kubernetes.connections import Connection
 from tfrewrite.kubernetes.reasons import (
     LOST_WAIT,
@@ -31,7 +31,7 @@ def other_cloud_fix(connection: Connection) -> tuple[Address, Fix] | None:
     """With the lookup that is read."""
     section, module = connection.section, connection.module
     reads = [it for it in reached_from(section.expressions()) if is_lookup(it.address) and it.path != ("name",)]
-    owners = {read: owner for read in reads if read.declaration and (owner := cluster_behind(read.declaration))}
+    owners = {read: owner for read in reads if read.declaration and (owner := awaited_cluster(read.declaration))}
     if not owners:
         return None
     codes = {it: owner if isinstance(owner, Risk) else direct_code(it, owner) for it, owner in owners.items()}

@@ -10,7 +10,7 @@ from tfrewrite.kubernetes.reasons import HOSTED_RUNNER, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import UNRESOLVED_USE, Reason, Risk
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.data_files import data_files_named_in
-from tfrewrite.terraform.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
+from tfrewrite.terraform.hosted_backends import hosted_backend_in_files, hosted_backend_in_wrapper
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.uses.model import Answer, AskFurther, Use, UseKind, ask_uses, name_from
 
@@ -20,7 +20,7 @@ _KUBE_VARIABLES = {"KUBE_CONFIG_PATH", "KUBE_CONFIG_PATHS", "KUBE_TOKEN"}
 
 def hosted_runner(module: Module, for_the_aws_cli: bool = True) -> list[Risk]:
     answers = ask_uses(module, _runner_of, for_the_aws_cli)
-    if own := hosted_sign_in_files(module):
+    if own := hosted_backend_in_files(module):
         answers = {**answers, HOSTED_RUNNER: own}
     elif HOSTED_RUNNER not in answers and (path := module.workspace.tree.atlantis_file(module.directory)):
         answers = {**answers, HOSTED_RUNNER: f"there is an {name_from(module, path)}"}
@@ -36,7 +36,7 @@ def _runner_of(use: Use, for_the_aws_cli: bool) -> Iterator[Answer | AskFurther]
         yield UNRESOLVED_USE, use
     if module is None:
         return
-    if sign := hosted_sign_in_files(module) or hosted_sign_in_wrapper(module):
+    if sign := hosted_backend_in_files(module) or hosted_backend_in_wrapper(module):
         yield HOSTED_RUNNER, sign
     if use.call:
         yield AskFurther(module, for_the_aws_cli)

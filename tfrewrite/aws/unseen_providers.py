@@ -23,7 +23,7 @@ _SETS_AN_IDENTITY = re.compile(r"assume_role|profile|access_key|shared_(credenti
 _ATMOS_PROVIDERS = re.compile(r"^ *providers:", re.MULTILINE)
 
 
-class _Sign(NamedTuple):
+class _Evidence(NamedTuple):
     path: str
     text: str
     overrides: bool
@@ -52,15 +52,15 @@ def unseen_overrides_in(module: Module) -> list[Risk]:
 def _risks(module: Module, only_overrides: bool) -> list[Risk]:
     workspace = module.workspace.on_disk
     tree, top = workspace.tree, workspace.tree.top_of(module.directory)
-    signs = workspace.remember((_in_repository, top), lambda: list(_in_repository(tree, top)))
+    evidence = workspace.remember((_in_repository, top), lambda: list(_in_repository(tree, top)))
     if not only_overrides and tree.listing(module.directory).named(TERRAMATE):
-        signs = signs + workspace.remember((_by_terramate, top), lambda: list(_by_terramate(tree, top)))
+        evidence = evidence + workspace.remember((_by_terramate, top), lambda: list(_by_terramate(tree, top)))
     return [
-        reason.at(f"{name_from(module, sign.path)} {sign.text}")
-        for reason, found in ((reasons.UNREAD_TERRAGRUNT, _by_hooks(module)), (reasons.UNSEEN_PROVIDER, signs))
-        for sign in found
-        if (sign.overrides or not only_overrides) and sign.origin != module.directory
-        if is_within(module.directory, sign.within)
+        reason.at(f"{name_from(module, each.path)} {each.text}")
+        for reason, found in ((reasons.UNREAD_TERRAGRUNT, _by_hooks(module)), (reasons.UNSEEN_PROVIDER, evidence))
+        for each in found
+        if (each.overrides or not only_overrides) and each.origin != module.directory
+        if is_within(module.directory, each.within)
     ]
 
 
@@ -69,7 +69,7 @@ def _configures_an_identity(text: str, label: str) -> bool:
     return bool(block and _SETS_AN_IDENTITY.search(text, block.end()))
 
 
-def _by_hooks(module: Module) -> Iterator[_Sign]:
+def _by_hooks(module: Module) -> Iterator[_Evidence]:
     workspace = module.workspace.on_disk
     top = workspace.tree.top_of(module.directory)
     for path, script in hooks_of(module).items():
@@ -77,7 +77,7 @@ def _by_hooks(module: Module) -> Iterator[_Sign]:
         yield from workspace.remember((_by_hooks, path, top), search)
 
 
-def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Sign]:
+def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Evidence]:
     def is_harmless(source: str) -> bool:
         name = os.path.basename(source)
         folders = tree.walk(top) if name.endswith(CONFIGURATION) else ()
@@ -85,22 +85,22 @@ def _by_script(path: str, script: str, tree: Tree, top: str) -> list[_Sign]:
         return bool(files) and not any(_configures_an_identity(text_to_search(file), "aws") for file in files)
 
     names = names_written_by(script, is_harmless)
-    signs = [_Sign(path, f"writes {name}.tf", overrides=name.endswith("override")) for name in names]
+    evidence = [_Evidence(path, f"writes {name}.tf", overrides=name.endswith("override")) for name in names]
     for file in files_in_copied_folders(script, tree, top):
         if _configures_an_identity(text_to_search(file), "aws"):
             text = f"may copy {os.path.relpath(file, top).replace(os.sep, '/')}"
-            signs.append(_Sign(path, text, "override." in os.path.basename(file), os.path.dirname(file)))
-    return signs
+            evidence.append(_Evidence(path, text, "override." in os.path.basename(file), os.path.dirname(file)))
+    return evidence
 
 
-def _in_repository(tree: Tree, top: str) -> Iterator[_Sign]:
+def _in_repository(tree: Tree, top: str) -> Iterator[_Evidence]:
     for path in scripts_in(tree, top):
-        signs = _by_script(path, text_to_search(path), tree, top)
-        yield from (sign._replace(within=_reach_of(path, tree, top)) for sign in signs)
+        evidence = _by_script(path, text_to_search(path), tree, top)
+        yield from (each._replace(within=_reach_of(path, tree, top)) for each in evidence)
     if os.path.exists(os.path.join(top, "atmos.yaml")):
         for path in sorted(map(str, Path(top).rglob("*.y*ml"))):
             if _ATMOS_PROVIDERS.search(text := text_to_search(path)) and _SETS_AN_IDENTITY.search(text):
-                yield _Sign(path, "has Atmos override a provider", overrides=True)
+                yield _Evidence(path, "has Atmos override a provider", overrides=True)
 
 
 def _reach_of(script: str, tree: Tree, top: str) -> str:
@@ -109,9 +109,9 @@ def _reach_of(script: str, tree: Tree, top: str) -> str:
     return folder if tree.listing(folder).named(CONFIGURATION) else top
 
 
-def _by_terramate(tree: Tree, top: str) -> Iterator[_Sign]:
+def _by_terramate(tree: Tree, top: str) -> Iterator[_Evidence]:
     """A stack can import a `generate_hcl` block from anywhere, and its output may not be committed."""
     for directory in tree.walk(top):
         for path in (os.path.join(directory, name) for name in tree.listing(directory).named(TERRAMATE)):
             if _configures_an_identity(text_to_search(path), "aws"):
-                yield _Sign(path, "generates one", overrides=False)
+                yield _Evidence(path, "generates one", overrides=False)

@@ -45,7 +45,7 @@ def waits_for_its_provider(data_source: Section) -> bool:
 
 
 def _waits_of_provider(vertex: Vertex) -> set[Wait]:
-    """The data sources that it takes its settings from are no wait, but the resources behind them are."""
+    """The data sources that it takes its settings from are no wait, but the resources that they read are."""
 
     def find() -> set[Wait]:
         waits = _waits_from([vertex], (), transitively=True)
@@ -65,13 +65,13 @@ def _waits_from(pending: list[Vertex], without: Sequence[Expression], transitive
             waits |= _waits_of_provider(vertex)
             continue
         if known := _of_cluster_module(vertex, without):
-            own, behind = known
+            own, dependencies = known
         else:
             own = _own_waits(vertex)
             is_seen_through = transitively or not _stands_for_itself(vertex)
-            behind = dependencies_of(vertex, without) if is_seen_through else []
+            dependencies = dependencies_of(vertex, without) if is_seen_through else []
         waits.update((*path_to(vertex.module), *wait) for wait in own)
-        pending += behind
+        pending += dependencies
     return waits
 
 

@@ -23,7 +23,7 @@ def is_lookup(address: Address) -> bool:
     return address.is_a("data", *CLUSTER_TYPES)
 
 
-def cluster_behind(lookup: Section) -> Section | Risk | None:
+def awaited_cluster(lookup: Section) -> Section | Risk | None:
     """The resource, perhaps in a child. None if the data source does not wait for its own cluster."""
     cluster_type = CLUSTER_TYPES[lookup.labels[0]]
     for vertex in possibly_awaited(vertices_read(lookup.expressions())):
@@ -77,7 +77,7 @@ def _has_same(lookup: Section, cluster: Section, name: str) -> bool:
     read = resolve(value, into_modules=True).reference if value else None
     if read and read.address.kind == "resource" and read.declaration is cluster and read.path == (name,):
         return True
-    return same_value(value, cluster.value(name), _argument_behind)
+    return same_value(value, cluster.value(name), _identifying_argument)
 
 
 def _has_another(lookup: Section, cluster: Section, name: str) -> bool:
@@ -85,7 +85,7 @@ def _has_another(lookup: Section, cluster: Section, name: str) -> bool:
     return None not in (ours, theirs) and ours != theirs
 
 
-def _argument_behind(reference: Reference) -> Expression | None:
+def _identifying_argument(reference: Reference) -> Expression | None:
     """A resource's `name` and the like are the arguments that it was given."""
     block = reference.declaration if reference.address.kind == "resource" and len(reference.path) == 1 else None
     name = str(reference.path[0]) if block else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfrewrite.engine import baseline_file
 from tfrewrite.engine.baseline_file import BaselineEntry
-from tfrewrite.engine.describing import relative
+from tfrewrite.engine.paths_and_errors import relative
 
 
 class Comparison(NamedTuple):

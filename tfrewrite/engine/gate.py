@@ -8,9 +8,9 @@ from functools import cache
 
 from tfrewrite.engine.baseline import Baseline
 from tfrewrite.engine.baseline_file import BaselineEntry
-from tfrewrite.engine.describing import relative
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.options import Settings, UsageError
+from tfrewrite.engine.paths_and_errors import relative
 from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report, ReportedFinding
 from tfrewrite.engine.select.git_repository import GitRepository
 from tfrewrite.engine.select.scope import Scope

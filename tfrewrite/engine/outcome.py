@@ -7,13 +7,12 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from tfrewrite.engine import results
-from tfrewrite.engine.describing import describe_error, relative
 from tfrewrite.engine.fix.comment_notes import notes_on_comments
 from tfrewrite.engine.fix.finding_key import FindingKey
 from tfrewrite.engine.fix.inventory import inventories_of
 from tfrewrite.engine.fix.journal import fingerprint
-from tfrewrite.engine.fix.meaning import verify_meaning
 from tfrewrite.engine.fix.planning import Planner, Tracked
+from tfrewrite.engine.fix.reference_checks import verify_references
 from tfrewrite.engine.fix.suggestions import suggested_rules
 from tfrewrite.engine.fix.verification import VerificationError, hcl2_reads, verify
 from tfrewrite.engine.fix.writing import Transaction
@@ -21,6 +20,7 @@ from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.masking.code import mask_help, masked_line, secrets_in
 from tfrewrite.engine.masking.patterns import mask_prose
 from tfrewrite.engine.own_rules.faults import RuleError
+from tfrewrite.engine.paths_and_errors import describe_error, relative
 from tfrewrite.engine.results import Blocker, Error, FileChange, Mode, Note, Outcome, Replacement, Report
 from tfrewrite.hcl.errors import EditError, LineIndex
 from tfrewrite.hcl.parser import parse
@@ -96,7 +96,7 @@ def _attempt(job: Job, draft: Workspace, mode: Mode, base: str, with_replacement
             if mode is not Mode.CHECK:
                 for path, before in plan.before.items():
                     verify(path, before, plan.workspace.texts[path], plan.views)
-                verify_meaning(plan.original_views, plan.views, plan.before)
+                verify_references(plan.original_views, plan.views, plan.before)
         except InputError as error:
             return _Attempt(_unwritten(describer, describe_error(error, base)))
         except VerificationError as fault:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 
-from tfrewrite.engine.describing import describe_error, relative
 from tfrewrite.engine.fix.recovery import Recovery
 from tfrewrite.engine.fix.temp_files import discard
 from tfrewrite.engine.fix.writing import commit
@@ -13,6 +12,7 @@ from tfrewrite.engine.gate import Gate
 from tfrewrite.engine.jobs import Job
 from tfrewrite.engine.options import Options
 from tfrewrite.engine.outcome import do_job, failed, warm_up
+from tfrewrite.engine.paths_and_errors import describe_error, relative
 from tfrewrite.engine.pool import in_order
 from tfrewrite.engine.results import Error, Mode, Note, Outcome, Report
 from tfrewrite.engine.select.discovery import Discovery

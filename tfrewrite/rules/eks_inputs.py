@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module.calls import SOURCE_PARTS, Call
-from tfrewrite.aws.eks_module.neighbours import DEPENDS_ON_FAILS, failing_waits
+from tfrewrite.aws.eks_module.depends_on_and_outputs import DEPENDS_ON_FAILS, failing_waits
 from tfrewrite.aws.eks_module.old_names import dropped_keys, removed_arguments, renamable_arguments, rename_arguments
 from tfrewrite.aws.eks_module.outcome import where
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls

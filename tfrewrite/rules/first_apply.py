@@ -1,6 +1,6 @@
 """A provider needs, at plan time, a cluster that the same configuration has yet to create."""
 
-from tfrewrite.aws.created_clusters import creator_behind, creator_in
+from tfrewrite.aws.created_clusters import creator_in, creator_of_host
 from tfrewrite.aws.written_kubeconfigs import writer_of
 from tfrewrite.kubernetes.checks import PROVIDERS, each_connection, finding_on
 from tfrewrite.kubernetes.connections import HOST, Connection
@@ -30,7 +30,7 @@ def inspect(connection: Connection) -> Finding | None:
         return _on_kubeconfig(connection)
     if not (manifests or configures_eagerly(connection)):
         return None
-    if (creator := creator_behind(host)) is None:
+    if (creator := creator_of_host(host)) is None:
         return None
     needer = manifests[0].address if manifests else f"{provider.kind.source} from {provider.kind.eager_since}"
     owner, verb = (creator.detail, "may create") if isinstance(creator, Risk) else (creator, "creates")

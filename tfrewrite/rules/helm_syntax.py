@@ -1,8 +1,8 @@
 """A configuration has the syntax that its own version of helm refuses."""
 
 from tfrewrite.kubernetes.helm import reasons
+from tfrewrite.kubernetes.helm.prefilter import may_be_broken_on_3, may_have_new_syntax, may_involve_helm
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, has_new_syntax, helm_blocks
-from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, may_have_new_syntax, may_involve_helm
 from tfrewrite.kubernetes.helm.unit import (
     HELM_UPGRADE,
     directories_broken_on_3,

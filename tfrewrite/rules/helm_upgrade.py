@@ -3,8 +3,8 @@
 from functools import partial
 
 from tfrewrite.kubernetes.helm import reasons
+from tfrewrite.kubernetes.helm.prefilter import may_be_broken_on_3
 from tfrewrite.kubernetes.helm.schema import HELM, RELEASE, TEMPLATE, seems_written_for_2
-from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3
 from tfrewrite.kubernetes.helm.unit import HELM_UPGRADE, has_old_syntax_anywhere, needs_upgrade
 from tfrewrite.kubernetes.helm.upgrade import WHAT_FOLLOWS, upgrade_findings
 from tfrewrite.lint import Context, Explanation, Finding, Hints, Module, Rule, Trigger

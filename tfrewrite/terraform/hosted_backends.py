@@ -10,7 +10,7 @@ from tfrewrite.terraform.uses.model import name_from
 _HOSTED_IN_TEXT = re.compile(r'\bcloud\s*\{|\bbackend\s+"?remote\b')
 
 
-def hosted_sign_in_files(module: Module) -> str | None:
+def hosted_backend_in_files(module: Module) -> str | None:
     for outputs in module.blocks("data", "tfe_outputs"):
         return f"{name_from(module, outputs.whole.source.path)} reads `tfe_outputs`"
     headers = module.headers("terraform")
@@ -29,7 +29,7 @@ def hosted_sign_in_files(module: Module) -> str | None:
     return None
 
 
-def hosted_sign_in_wrapper(module: Module) -> str | None:
+def hosted_backend_in_wrapper(module: Module) -> str | None:
     for template in module.unread_files if wrappers.is_wrapped(module) else ():
         if _HOSTED_IN_TEXT.search(template.text or ""):
             return f"a template in {name_from(module, template.path)} has a `cloud` block or a `remote` backend"

@@ -12,20 +12,20 @@ _READ = ("data", "ephemeral")
 def deferred_read(value: Expression) -> Reference | None:
     """A data source behind a value, which Terraform reads only at apply whenever something else has a change."""
     return next(
-        (it for it in _references_behind(value) if it.address.kind in _READ and is_deferred(it.declaration)), None
+        (it for it in _references_read(value) if it.address.kind in _READ and is_deferred(it.declaration)), None
     )
 
 
 def may_be_unknown_at_first(value: Expression) -> bool:
     """Whether it may come from something that the first apply creates."""
-    for reference in _references_behind(value):
+    for reference in _references_read(value):
         kind = reference.address.kind
         if kind == "resource" or (kind == "module" and reference.value.module.child(reference.address.name) is None):
             return True
     return deferred_read(value) is not None
 
 
-def _references_behind(value: Expression) -> Iterator[Reference]:
+def _references_read(value: Expression) -> Iterator[Reference]:
     """Also those in the arguments of each data source on the way."""
     values = [value]
     for each in values:

@@ -7,7 +7,7 @@ from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.files import CONFIGURATION, InputError, text_to_search
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Expression
-from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_behind
+from tfrewrite.terraform.terragrunt.dependencies import dependency_outputs_read
 from tfrewrite.terraform.values.every_use import evaluate, select
 from tfrewrite.terraform.values.model import Value
 
@@ -17,12 +17,12 @@ _HOLD_OUTPUTS = ("outputs", "values", "nonsensitive_values")
 
 def values_across_roots(value: Expression) -> list[Value]:
     """What it can be, also through the outputs of other roots and Terragrunt units."""
-    starts = [value, *dependency_outputs_behind(value)]
+    starts = [value, *dependency_outputs_read(value)]
     values = [each for start in starts for each in evaluate(start, all_branches=True)]
-    return values + _outputs_behind(values)
+    return values + _remote_state_outputs(values)
 
 
-def _outputs_behind(values: list[Value]) -> list[Value]:
+def _remote_state_outputs(values: list[Value]) -> list[Value]:
     """Backends are often set outside the files, so every output of that name in the repository counts."""
     found = list[Value]()
     for reference in filter(None, (value.reference for value in values)):

@@ -21,7 +21,7 @@ from tfrewrite.terraform.source import Origin, Source
 from tfrewrite.terraform.terragrunt.templates import GenerateBlock, templates_in
 from tfrewrite.terraform.terragrunt.units import Terragrunt, Unit
 from tfrewrite.terraform.tree import Tree
-from tfrewrite.terraform.uses.signs import has_backend, has_complete_backend, has_root_files
+from tfrewrite.terraform.uses.root_or_child import has_backend, has_complete_backend, has_root_files
 from tfrewrite.terraform.values.following import possible_sources
 from tfrewrite.terraform.versions import Versions
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module import version_21 as table
+from tfrewrite.aws.eks_module.call_state import CallState
 from tfrewrite.aws.eks_module.calls import RELEASE_IN_SOURCE, Call
 from tfrewrite.aws.eks_module.cluster import Cluster
-from tfrewrite.aws.eks_module.code import blocks_below, generated_blocks, joined
 from tfrewrite.aws.eks_module.conversion import Conversion, Site, Target
+from tfrewrite.aws.eks_module.depends_on_and_outputs import check_depends_on_and_outputs
 from tfrewrite.aws.eks_module.groups import Groups
 from tfrewrite.aws.eks_module.interfaces import interfaces
 from tfrewrite.aws.eks_module.karpenter import Karpenter
-from tfrewrite.aws.eks_module.neighbours import check_neighbours
+from tfrewrite.aws.eks_module.new_code import blocks_below, generated_blocks, joined
 from tfrewrite.aws.eks_module.outcome import Outcome
-from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.aws.eks_module.terragrunt_calls import TerragruntCall
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
@@ -39,7 +39,7 @@ def upgrade_call(call: Call) -> CallUpgrade:
         call.check_inputs(outcome)
     if any(risk.reason.level == "none" for risk in outcome.risks):
         return CallUpgrade([], outcome)
-    check_neighbours(call, outcome)
+    check_depends_on_and_outputs(call, outcome)
     found = [*_new_version(call, outcome), *_convert(call, outcome)]
     add_blocks = generated_blocks if call.is_unit else blocks_below
     found = [*_comment(call, outcome.kept), *found, *add_blocks(call.block.whole, outcome.blocks)]
@@ -95,7 +95,7 @@ def _raised(constraint: str) -> str:
 
 
 def _convert(call: Call, outcome: Outcome) -> list[Change]:
-    running = Running(call)
+    running = CallState(call)
     cluster, groups = Cluster(call, outcome, running), Groups(call, outcome, running)
     steps: dict[str, Callable[[Target], None]] = {
         table.CLUSTER: cluster.keep,

@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.interfaces import interfaces
 from tfrewrite.aws.eks_module.operands import Operand
-from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.version_21 import ARGUMENTS, NEW, OLD
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module

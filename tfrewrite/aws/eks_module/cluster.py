@@ -2,14 +2,14 @@
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module import version_21 as table
+from tfrewrite.aws.eks_module.call_state import CallState
 from tfrewrite.aws.eks_module.calls import Call
-from tfrewrite.aws.eks_module.code import map_code, operand_code
 from tfrewrite.aws.eks_module.conversion import Target
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.inputs import Inputs
+from tfrewrite.aws.eks_module.new_code import map_code, operand_code
 from tfrewrite.aws.eks_module.outcome import Outcome
 from tfrewrite.aws.eks_module.policies import keep_policy
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.hcl.strings import quote
 from tfrewrite.terraform.references import readers
 from tfrewrite.terraform.values.model import Collection
@@ -18,7 +18,7 @@ _BOOTSTRAP, _ON_CREATE = "bootstrap_self_managed_addons", "resolve_conflicts_on_
 
 
 class Cluster:
-    def __init__(self, call: Call, outcome: Outcome, running: Running) -> None:
+    def __init__(self, call: Call, outcome: Outcome, running: CallState) -> None:
         self._call, self._outcome, self._running = call, outcome, running
         self._arguments = call.arguments.possible
         self.steps = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from tfrewrite.aws.eks_module import reasons
-from tfrewrite.aws.eks_module.code import key_code, map_code, operand_code
+from tfrewrite.aws.eks_module.change_kinds import Effect, Shape
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.inputs import Inputs
 from tfrewrite.aws.eks_module.interfaces import Keys
+from tfrewrite.aws.eks_module.new_code import key_code, map_code, operand_code
 from tfrewrite.aws.eks_module.operands import Operand, Rewrite
 from tfrewrite.aws.eks_module.outcome import Outcome, where
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.rows import Effect, Shape
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.terraform.sections import Change, Expression

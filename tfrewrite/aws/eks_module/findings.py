@@ -7,7 +7,7 @@ from tfrewrite.aws.eks_module import provider_6, reasons
 from tfrewrite.aws.eks_module import version_21 as table
 from tfrewrite.aws.eks_module.call_upgrade import upgrade_call
 from tfrewrite.aws.eks_module.calls import Call
-from tfrewrite.aws.eks_module.code import joined
+from tfrewrite.aws.eks_module.new_code import joined
 from tfrewrite.aws.eks_module.provider_changes import faults_on_6
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint.finding import Finding

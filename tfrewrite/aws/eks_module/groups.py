@@ -6,14 +6,14 @@ from collections.abc import Iterator
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module import version_21 as table
+from tfrewrite.aws.eks_module.call_state import CallState
 from tfrewrite.aws.eks_module.calls import Call
-from tfrewrite.aws.eks_module.code import key_code, map_code
+from tfrewrite.aws.eks_module.change_kinds import Condition
 from tfrewrite.aws.eks_module.conversion import Member, Target
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.inputs import Inputs
+from tfrewrite.aws.eks_module.new_code import key_code, map_code
 from tfrewrite.aws.eks_module.outcome import Outcome
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.rows import Condition
-from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.hcl.strings import quote
 from tfrewrite.lint.reasons import UNFOLLOWABLE
 from tfrewrite.terraform.versions import Versions
@@ -23,7 +23,7 @@ _RESOURCES = {table.GROUP_MAPS[name]: resource_type for name, resource_type in t
 
 
 class Groups:
-    def __init__(self, call: Call, outcome: Outcome, running: Running) -> None:
+    def __init__(self, call: Call, outcome: Outcome, running: CallState) -> None:
         self._call, self._outcome, self._running = call, outcome, running
 
     def keep_managed(self, group: Target) -> None:

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator
 
-from tfrewrite.aws.eks_module.code import (
+from tfrewrite.aws.eks_module.input_values import Possible
+from tfrewrite.aws.eks_module.new_code import (
     Line,
     add_lines,
     key_code,
@@ -13,7 +14,6 @@ from tfrewrite.aws.eks_module.code import (
     without_copied_comments,
 )
 from tfrewrite.aws.eks_module.operands import Operand, Rewrite
-from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.strings import quote

@@ -2,14 +2,14 @@
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module import version_21 as table
+from tfrewrite.aws.eks_module.call_state import CallState
 from tfrewrite.aws.eks_module.calls import Call, calls_in
-from tfrewrite.aws.eks_module.code import Line, map_code, object_code, operand_code
 from tfrewrite.aws.eks_module.conversion import Target
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.inputs import Inputs
+from tfrewrite.aws.eks_module.new_code import Line, map_code, object_code, operand_code
 from tfrewrite.aws.eks_module.outcome import Outcome
 from tfrewrite.aws.eks_module.policies import keep_policy
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.hcl.strings import quote
 
 _ASSOCIATION, _OVERRIDES = "create_pod_identity_association", "iam_role_override_assume_policy_documents"
@@ -19,7 +19,7 @@ _ROOM_FOR_A_NAME = 64
 
 
 class Karpenter:
-    def __init__(self, call: Call, outcome: Outcome, running: Running) -> None:
+    def __init__(self, call: Call, outcome: Outcome, running: CallState) -> None:
         self._call, self._outcome, self._running = call, outcome, running
         self._arguments = call.arguments.possible
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.aws.eks_module.calls import Call
-from tfrewrite.aws.eks_module.code import joined
+from tfrewrite.aws.eks_module.change_kinds import Shape
 from tfrewrite.aws.eks_module.conversion import Conversion, Site, rename_keys
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.inputs import Inputs
+from tfrewrite.aws.eks_module.new_code import joined
 from tfrewrite.aws.eks_module.operands import Operand
 from tfrewrite.aws.eks_module.outcome import Outcome
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.rows import Shape
 from tfrewrite.aws.eks_module.terragrunt_calls import TerragruntCall
 from tfrewrite.aws.eks_module.version_21 import ARGUMENTS
 from tfrewrite.hcl import nodes

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from tfrewrite.aws.eks_module.code import joined, operand_code, put
-from tfrewrite.aws.eks_module.possible import Possible
-from tfrewrite.aws.eks_module.rows import Constant
+from tfrewrite.aws.eks_module.change_kinds import Constant
+from tfrewrite.aws.eks_module.input_values import Possible
+from tfrewrite.aws.eks_module.new_code import joined, operand_code, put
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit, apply
 from tfrewrite.terraform.references import addresses_reached, as_reference, readers

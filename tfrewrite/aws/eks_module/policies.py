@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from tfrewrite.aws.eks_module import reasons
+from tfrewrite.aws.eks_module.call_state import CallState
 from tfrewrite.aws.eks_module.calls import Call
+from tfrewrite.aws.eks_module.change_kinds import LostPolicy
 from tfrewrite.aws.eks_module.inputs import Inputs
 from tfrewrite.aws.eks_module.outcome import Outcome
-from tfrewrite.aws.eks_module.rows import LostPolicy
-from tfrewrite.aws.eks_module.running import Running
 from tfrewrite.aws.partitions import separate_region
 from tfrewrite.terraform.addresses import Address, InstanceKey
 from tfrewrite.terraform.uses.model import UseKind, known_uses
@@ -18,7 +18,7 @@ _PARTITION = Address.of("data", "aws_partition")
 
 
 def keep_policy(
-    policy: LostPolicy, call: Call, inputs: Inputs, test: str | None, outcome: Outcome, running: Running
+    policy: LostPolicy, call: Call, inputs: Inputs, test: str | None, outcome: Outcome, running: CallState
 ) -> None:
     """Without the `moved` block, the detach would race the attach."""
     own = inputs[policy.input].possible
@@ -35,7 +35,7 @@ def keep_policy(
         )
 
 
-def _instance_keys(call: Call, outcome: Outcome, running: Running) -> list[InstanceKey]:
+def _instance_keys(call: Call, outcome: Outcome, running: CallState) -> list[InstanceKey]:
     """A `moved` block inside a call with `count` or `for_each` must name one instance."""
     count, for_each = (call.arguments.possible[name] for name in ("count", "for_each"))
     if not count.values and not for_each.values:
@@ -55,7 +55,7 @@ def _instance_keys(call: Call, outcome: Outcome, running: Running) -> list[Insta
     return sorted(keys | running.instance_keys() | ({0} if count.values else set()), key=str)
 
 
-def _partition(call: Call, outcome: Outcome, running: Running) -> str:
+def _partition(call: Call, outcome: Outcome, running: CallState) -> str:
     """Text for a template. A data source gives it where the code may run in more than one."""
     module = call.module
     partitions = {

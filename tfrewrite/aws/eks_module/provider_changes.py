@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tfrewrite.aws.eks_module import provider_6 as table
-from tfrewrite.aws.eks_module.code import joined
-from tfrewrite.aws.eks_module.possible import Possible
+from tfrewrite.aws.eks_module.input_values import Possible
+from tfrewrite.aws.eks_module.new_code import joined
 from tfrewrite.aws.eks_module.reasons import AWS_CHANGES, AWS_REFUSES
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.entries import Entry

@@ -4,10 +4,10 @@ from functools import cached_property
 
 from tfrewrite.aws.eks_module import reasons
 from tfrewrite.aws.eks_module.calls import RELEASE_IN_SOURCE, Call, Origin, calls_in, origin_of
+from tfrewrite.aws.eks_module.input_values import Possible
 from tfrewrite.aws.eks_module.interfaces import interfaces
 from tfrewrite.aws.eks_module.operands import Operand
 from tfrewrite.aws.eks_module.outcome import Outcome
-from tfrewrite.aws.eks_module.possible import Possible
 from tfrewrite.aws.eks_module.version_21 import NEW, OLD
 from tfrewrite.hcl import nodes
 from tfrewrite.lint.reasons import SET_ELSEWHERE, UNFOLLOWABLE

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from tfrewrite.aws.eks_module.change_kinds import ALWAYS, Condition, EarlyRelease, Effect, LostPolicy, OldDefault, Shape
 from tfrewrite.aws.eks_module.reasons import EARLY_RELEASE, FEATURE_LOST, KARPENTER_POLICY, NODES_REPLACED
-from tfrewrite.aws.eks_module.rows import ALWAYS, Condition, EarlyRelease, Effect, LostPolicy, OldDefault, Shape
 
 OLD, NEW = 20, 21
 RELEASE, AWS_RELEASE = "21.19.0", "6.28.0"

@@ -37,7 +37,7 @@ def risks_of_nulls(release: Section) -> Iterator[Risk]:
         if UNKNOWN in name or ("." in name and name.startswith(tuple(keys))):
             yield reasons.SUBCHART_NULL.at(f"`{name.replace(UNKNOWN, '*')}` may be set to null")
     values = release.value("values")
-    texts = [_COMMENT_LINE.sub("", text) for text in _texts_behind(values)] if values else []
+    texts = [_COMMENT_LINE.sub("", text) for text in _code_and_files_read(values)] if values else []
     has_null = any(_NULL.search(_TOP_LEVEL_NULL.sub("", text)) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
     if (has_null and any(key in text for key in keys for text in texts)) or (
         values and any(key.startswith(tuple(keys)) for key in _keys_above_a_null(values))
@@ -81,7 +81,7 @@ def _holds_a_null(values: list[Value]) -> bool:
     return bool(pending)
 
 
-def _texts_behind(values: Expression) -> Iterator[str]:
+def _code_and_files_read(values: Expression) -> Iterator[str]:
     """The code that it is computed from, and the files that this code reads."""
     for part in computed_from(values, into_modules=True):
         code = part.text.replace("\r\n", "\n")

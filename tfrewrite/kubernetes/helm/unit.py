@@ -5,6 +5,7 @@ from functools import reduce
 from operator import or_
 
 from tfrewrite.kubernetes.helm import reasons
+from tfrewrite.kubernetes.helm.prefilter import may_be_broken_on_3, stands_alone
 from tfrewrite.kubernetes.helm.release_reads import edits_to_ignore_changes, release_reads
 from tfrewrite.kubernetes.helm.remote_modules import PUBLIC_MODULES, risks_of_remote_releases
 from tfrewrite.kubernetes.helm.schema import (
@@ -16,7 +17,6 @@ from tfrewrite.kubernetes.helm.schema import (
     helm_blocks,
     old_parts,
 )
-from tfrewrite.kubernetes.helm.signs import may_be_broken_on_3, stands_alone
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.versions import Versions

@@ -88,10 +88,10 @@ def _versions_in_inputs(versions: list[ManifestValue], reader: HclReader) -> lis
 
 
 def _branch_risks(data: list[ManifestValue]) -> tuple[Risk, ...]:
-    live = [member for member in data if member not in (NULL, INPUT)]
-    if len(live) == 1 and not isinstance(live[0], UnknownValue):
+    non_null = [member for member in data if member not in (NULL, INPUT)]
+    if len(non_null) == 1 and not isinstance(non_null[0], UnknownValue):
         return ()
-    is_computed = any(isinstance(member, UnknownValue) for member in live)
+    is_computed = any(isinstance(member, UnknownValue) for member in non_null)
     return (UNFOLLOWABLE.at() if is_computed else LIVE_BRANCH.at(),)
 
 

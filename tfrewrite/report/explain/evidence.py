@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 
-from tfrewrite.engine.describing import relative
 from tfrewrite.engine.options import Options
+from tfrewrite.engine.paths_and_errors import relative
 from tfrewrite.engine.pool import default_jobs
 from tfrewrite.engine.results import Error, Mode
 from tfrewrite.engine.run import Run

@@ -75,9 +75,9 @@ def _instances_in_root(root: Module, steps: Steps) -> Iterator[Instance | str]:
     if not states:
         yield f"no state was given for {name}"
         return
-    count, sign = environments_of(root, directory)
+    count, evidence = environments_of(root, directory)
     if len({state.lineage for state in states}) < count:
-        yield f"{name} has {sign}, and fewer states were given"
+        yield f"{name} has {evidence}, and fewer states were given"
 
 
 def _by_block(root: Module, state: State) -> dict[Steps, list[Instance]]:

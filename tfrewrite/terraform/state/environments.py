@@ -20,16 +20,18 @@ _BACKEND_FILE = re.compile(r"\.tfbackend\Z|backend.*\.(?:hcl|conf|config|tfvars)
 _VARIABLES_FILE = re.compile(r"(?<!\.auto)\.tfvars(?:\.json)?\Z")
 _FOR_EVERY_ENVIRONMENT = re.compile(r"\Aterraform\.|\b(?:common|globals?|shared|defaults?|secrets?|example|sample)\.")
 
-Sign = tuple[int, str]
+CountAndEvidence = tuple[int, str]
 
 
-def environments_of(root: Module, directory: str) -> Sign:
+def environments_of(root: Module, directory: str) -> CountAndEvidence:
     """The least number of workspaces or backends, with what shows it."""
-    signs = (_in_files, _in_the_configuration, _in_pipelines)
-    return root.remember(environments_of, lambda: max([(1, ""), *(it for of in signs for it in of(root, directory))]))
+    searches = (_in_files, _in_the_configuration, _in_pipelines)
+    return root.remember(
+        environments_of, lambda: max([(1, ""), *(it for of in searches for it in of(root, directory))])
+    )
 
 
-def _in_files(root: Module, directory: str) -> Iterator[Sign]:
+def _in_files(root: Module, directory: str) -> Iterator[CountAndEvidence]:
     with suppress(OSError):
         count = len(os.listdir(os.path.join(directory, "terraform.tfstate.d")))
         count += os.path.exists(os.path.join(directory, "terraform.tfstate"))
@@ -45,7 +47,7 @@ def _in_files(root: Module, directory: str) -> Iterator[Sign]:
         yield count, f"{count} .tfvars files"
 
 
-def _in_the_configuration(root: Module, _directory: str) -> Iterator[Sign]:
+def _in_the_configuration(root: Module, _directory: str) -> Iterator[CountAndEvidence]:
     text = "\n".join(source.text for source in root.sources)
     if not _WORKSPACE_SETTING.search(text):
         return
@@ -60,7 +62,7 @@ def _in_the_configuration(root: Module, _directory: str) -> Iterator[Sign]:
                 yield count, f"{count} workspaces in {kind}.{name}"
 
 
-def _in_pipelines(root: Module, directory: str) -> Iterator[Sign]:
+def _in_pipelines(root: Module, directory: str) -> Iterator[CountAndEvidence]:
     tree = root.workspace.tree
     if atlantis := tree.atlantis_file(directory):
         folder = re.escape(os.path.relpath(directory, os.path.dirname(atlantis)).replace(os.sep, "/"))

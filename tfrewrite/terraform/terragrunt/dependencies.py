@@ -21,7 +21,7 @@ _ONE_OUTPUT = re.compile(r'\bdependency\.([\w-]+)\.outputs(?:\.|\["|, *")([\w-]+
 _ALL_OUTPUTS = re.compile(r'\bdependency\.([\w-]+)\.outputs\b(?![.\[]|, *")')
 
 
-def dependency_outputs_behind(value: Expression) -> list[Expression]:
+def dependency_outputs_read(value: Expression) -> list[Expression]:
     """The value of each such output, where the other unit's module can be read."""
     outputs = list[Expression]()
     for part in computed_from(value):

@@ -17,7 +17,7 @@ from tfrewrite.terraform.terragrunt.units import Unit
 from tfrewrite.terraform.uses.computed_sources import PossibleCall
 from tfrewrite.terraform.uses.copies import Copy, Files, copies_of
 from tfrewrite.terraform.uses.index import Candidates
-from tfrewrite.terraform.uses.signs import has_backend, has_root_files, is_example_of, sign_of_publishing
+from tfrewrite.terraform.uses.root_or_child import has_backend, has_root_files, is_example_of, sign_of_publishing
 from tfrewrite.terraform.workspace import Workspace
 
 State = TypeVar("State", bound=Hashable)

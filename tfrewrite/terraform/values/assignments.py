@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import ATMOS, TESTS, VARIABLES, InputError, text_to_search
-from tfrewrite.terraform.hosted_backends import hosted_sign_in_files, hosted_sign_in_wrapper
+from tfrewrite.terraform.hosted_backends import hosted_backend_in_files, hosted_backend_in_wrapper
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import Reference
 from tfrewrite.terraform.runner_files import files_by_folder
@@ -26,7 +26,7 @@ from tfrewrite.terraform.wrappers import run_directory
 _YAML_KEY = re.compile(r"""(?<![\w-])([\w-]++)["']?:(?!\S)""")
 
 
-class _Sign(Enum):
+class _UseAnswer(Enum):
     OMITS_IT = auto()
     READS_TFVARS = auto()
     CANNOT_BE_READ = auto()
@@ -68,11 +68,11 @@ def _assigned_to(module: Module, name: str) -> Assigned:
     outside = module.remember("empty scope", lambda: Module(module.workspace, module.directory, []))
     own = [Expression(it.value, file, outside) for file in module.side_files(VARIABLES) if (it := file.attribute(name))]
     tested = [Expression(node, file, outside) for file in module.side_files(TESTS) for node in _in_test(file, name)]
-    is_a_root = _Sign.READS_TFVARS in answers
+    is_a_root = _UseAnswer.READS_TFVARS in answers
     paths = {file.path for file in module.side_files(VARIABLES)} | module.workspace.left_out
     distant = [it for it in _in_repository(module, name) if it.source.path not in paths] if is_a_root else []
-    is_omitted = _Sign.OMITS_IT in answers or (is_a_root and not own)
-    is_unread, may_be_overridden = _Sign.CANNOT_BE_READ in answers, _Sign.MAY_BE_OVERRIDDEN in answers
+    is_omitted = _UseAnswer.OMITS_IT in answers or (is_a_root and not own)
+    is_unread, may_be_overridden = _UseAnswer.CANNOT_BE_READ in answers, _UseAnswer.MAY_BE_OVERRIDDEN in answers
     return Assigned([*passed, *own, *tested], distant, is_omitted, is_unread, may_be_overridden)
 
 
@@ -85,31 +85,31 @@ def _in_test(file: Source, name: str) -> Iterator[nodes.Node]:
 
 def _input_of_use(use: Use, name: str) -> Iterator[Answer]:
     if use.kind in (UseKind.UNREADABLE, UseKind.ELSEWHERE, UseKind.COPY):
-        yield _Sign.CANNOT_BE_READ, None
+        yield _UseAnswer.CANNOT_BE_READ, None
     elif use.call:
         value = use.call.value(name)
-        yield (_key_of(value, use), value) if value else (_Sign.OMITS_IT, None)
+        yield (_key_of(value, use), value) if value else (_UseAnswer.OMITS_IT, None)
     elif use.module and use.module.terragrunt:
         given, is_omitted, is_all = inputs_named(use.module, name)
         yield from ((_key_of(value, use), value) for value in given)
         if not is_all:
-            yield _Sign.CANNOT_BE_READ, None
+            yield _UseAnswer.CANNOT_BE_READ, None
         # Inputs are passed in the environment, so a file that is copied from the unit's folder overrides them.
         files = use.module.workspace.tree.listing(run_directory(use.module)).named(VARIABLES)
         if is_omitted or not is_all or files:
-            yield _Sign.READS_TFVARS, None
+            yield _UseAnswer.READS_TFVARS, None
         yield from _set_by_the_runner(use.module, name)
     else:
-        yield _Sign.READS_TFVARS, None
+        yield _UseAnswer.READS_TFVARS, None
         yield from _set_by_the_runner(use.module, name) if use.module else ()
 
 
 def _set_by_the_runner(root: Module, name: str) -> Iterator[Answer]:
     command_line = command_line_of(root)
     if name in command_line.names or (not root.terragrunt and _is_set_by_atmos(root, name)):
-        yield _Sign.CANNOT_BE_READ, None
-    if command_line.may_set_any or hosted_sign_in_files(root) or hosted_sign_in_wrapper(root):
-        yield _Sign.MAY_BE_OVERRIDDEN, None
+        yield _UseAnswer.CANNOT_BE_READ, None
+    if command_line.may_set_any or hosted_backend_in_files(root) or hosted_backend_in_wrapper(root):
+        yield _UseAnswer.MAY_BE_OVERRIDDEN, None
 
 
 def _key_of(value: Expression, use: Use) -> Hashable:

@@ -14,7 +14,7 @@ _DECLARED = ("local", "variable", "data", "ephemeral", "module")
 """A resource is not among them, since the name that a `for` or a `dynamic` block binds looks like one."""
 
 
-def verify_meaning(before: list[Module], after: list[Module], changed: Collection[str]) -> None:
+def verify_references(before: list[Module], after: list[Module], changed: Collection[str]) -> None:
     """The two lists have the same views, in the same order."""
     if len(before) != len(after):
         raise VerificationError("the module would be part of other configurations than before")

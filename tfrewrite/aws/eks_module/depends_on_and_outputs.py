@@ -26,7 +26,7 @@ def failing_waits(call: Call) -> list[Expression]:
     return [block.place("depends_on") for block, wait in waits if wait and wait.node.children()]
 
 
-def check_neighbours(call: Call, outcome: Outcome) -> None:
+def check_depends_on_and_outputs(call: Call, outcome: Outcome) -> None:
     if call.is_unit:
         return
     for place in failing_waits(call):

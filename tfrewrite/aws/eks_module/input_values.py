@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tfrewrite.aws.eks_module.rows import Condition, Constant
+from tfrewrite.aws.eks_module.change_kinds import Condition, Constant
 from tfrewrite.terraform.references import Key
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.declared_types import by_its_type

@@ -10,22 +10,20 @@ from tfrewrite.upgrade.plan_review import Verdict
 _SUCCESSORS = RESOURCE_SUCCESSORS | {old: new for old, (new, _) in DIFFERING_SUCCESSORS.items()}
 
 
-def check_twins(plan: Plan) -> Iterator[Verdict]:
+def check_recreated_objects(plan: Plan) -> Iterator[Verdict]:
     created = defaultdict[Hashable, list[Change]](list)
     for change in plan.changes:
         for identity in _identities(change) if change.action == "create" else ():
             created[identity].append(change)
     for change in plan.changes:
-        twins = (
+        candidates = (
             [it for identity in _identities(change) for it in created[identity]] if change.action == "delete" else []
         )
-        if twin := next((it for it in twins if it.address.type != change.address.type), None):
+        if new := next((it for it in candidates if it.address.type != change.address.type), None):
             cure = _cure(change)
-            cause = (
-                f"The same object is created as {twin.address}, in no set order. It is lost, with all that it holds."
-            )
+            cause = f"The same object is created as {new.address}, in no set order. It is lost, with all that it holds."
             yield Verdict(change, False, cause, cure)
-            yield Verdict(twin, False, f"It is the object that is deleted as {change.address}.")
+            yield Verdict(new, False, f"It is the object that is deleted as {change.address}.")
 
 
 def _identities(change: Change) -> Iterator[Hashable]:

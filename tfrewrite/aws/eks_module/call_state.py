@@ -9,7 +9,7 @@ from tfrewrite.terraform.state.deployed import Deployed
 from tfrewrite.terraform.state.states import Instance
 
 
-class Running:
+class CallState:
     def __init__(self, call: Call) -> None:
         self._call = call
 
