@@ -50,11 +50,11 @@ def test_each_command_works_on_the_example(project, command):
     assert "static-token" in done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("upgrade", re.findall(r"`tfrewrite fix --select ([\w-]+)`", README))
-def test_each_upgrade_works_on_the_example_and_is_in_the_help(project, upgrade):
+@pytest.mark.parametrize(("upgrade", "flags"), re.findall(r"`tfrewrite fix --select ([\w-]+)(.*?)`", README))
+def test_each_upgrade_works_on_the_example_and_is_in_the_help(project, upgrade, flags):
     shutil.copytree(ROOT / "examples/eks", project.root, dirs_exist_ok=True)
     before = project.read()
-    assert project.cli("fix", "--select", upgrade).returncode == 0
+    assert project.cli("fix", "--select", upgrade, *flags.split()).returncode == 0
     assert project.read() != before
     assert f"--select {upgrade}" in project.cli("--help").stdout
 

@@ -184,3 +184,17 @@ def test_attributes_of_the_wrong_shape_settle_nothing(project):
     code = RELEASE % '  version    = "1.2.3"\n  set {\n    name  = "a.b"\n    value = "null"\n  }\n'
 
     assert "helm-subchart-null" in upgrade(project, {"main.tf": code, "old.tfstate": installed(metadata=[SECRET])})
+
+
+@pytest.mark.parametrize(
+    ("code", "state", "said", "left_out"),
+    [
+        (RELEASE % '  version    = "1.2.3"\n', (), "state pull > helm-2.tfstate", "STATE"),
+        (RELEASE % "", ("old.tfstate",), "migrate-state STATE", "state pull"),
+        ('provider "helm" {\n  kubernetes {}\n}\n', (), "terraform init -upgrade", "migrate-state"),
+    ],
+)
+def test_the_next_steps_are_only_those_that_are_left(project, code, state, said, left_out):
+    project.write({"old.tfstate": installed(), "main.tf": code})
+    [steps] = {finding.assumes for finding in project.fix(select=("helm-upgrade",), state=state).findings}
+    assert said in steps and left_out not in steps

@@ -42,9 +42,11 @@ class Summary:
     def render(self, style: Style) -> str:
         """For text output, which ends by naming the rules that are not selected and seem to apply."""
         lines, names = self.lines(style), sorted(self._suggested_rules)
-        if names:
-            verb = "seems" if len(names) == 1 else "seem"
-            lines.append(f"Not selected, but {verb} to apply: run with `--extend-select {','.join(names)}`.")
+        if len(names) == 1:
+            lines.append(f"Not selected, but seems to apply: run with `--extend-select {names[0]}`.")
+        elif names:
+            listed = ", ".join(names)
+            lines.append(f"Not selected, but seem to apply: {listed}. Run one at a time, with `--extend-select RULE`.")
         return "\n".join(lines) + "\n"
 
     def _total(self, style: Style) -> Iterator[str]:

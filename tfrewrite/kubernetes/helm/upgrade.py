@@ -37,18 +37,24 @@ from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.providers import released_versions_by_use
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.source import Origin
+from tfrewrite.terraform.state.deployed import has_states
 from tfrewrite.terraform.uses.model import is_outermost, is_published
 from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
 
+_UPDATE = "The next plan has a real Helm upgrade of every release, which runs its hooks. "
+_PLAN = "`terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > plan.json`"
 WHAT_FOLLOWS = (
-    "The next plan has a real Helm upgrade of every release, which runs its hooks. For an empty plan, run in each "
-    "root: `terraform state pull > helm-2.tfstate`, `terraform init -upgrade`, `terraform plan -out=tfplan`, "
-    "`terraform show -json tfplan > plan.json`, "
+    f"{_UPDATE}For an empty plan, run in each root: `terraform state pull > helm-2.tfstate`, {_PLAN}, "
     "`tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and "
     "`terraform state push helm-3.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite "
     "verify plan.json` passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
+_WITH_STATES = (
+    f"{_UPDATE}For an empty plan, run in each root: {_PLAN} and, with the state that you pulled, "
+    "`tfrewrite migrate-state STATE --plan plan.json --out helm-3.tfstate`, which says how to push it."
+)
+_WITHOUT_RELEASES = "For helm 3, run `terraform init -upgrade` in each root."
 
 
 class _HelmPlan(ModulePlan):
@@ -175,4 +181,14 @@ class _HelmPlan(ModulePlan):
 
 
 def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
-    return _HelmPlan(module, unit).findings()
+    findings = _HelmPlan(module, unit).findings()
+    if not unit.any_view(_may_have_releases):
+        return [finding._replace(assumes=_WITHOUT_RELEASES) for finding in findings]
+    if has_states(module) and not unit.any_view(installed.lacks_a_state):
+        return [finding._replace(assumes=_WITH_STATES) for finding in findings]
+    return findings
+
+
+def _may_have_releases(module: Module) -> bool:
+    """Any call and any unread file counts, since leaving the steps out wrongly would be worse than a long message."""
+    return bool(module.addresses(*RELEASE) or module.addresses("module") or module.unread_files or module.remote_source)

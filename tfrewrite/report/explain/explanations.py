@@ -47,11 +47,12 @@ def about_reason(reason: Reason, rules: Rules) -> list[DocBlock]:
     accept = f"To accept the risk, pass `--allow {reason.name}`."
     no_flag = "There is no automatic fix, so `--allow` does not apply."
     givers = [f"`{rule.name}`" for rule in rules_by_name(rules) if reason in rule.explanation.reasons]
+    given_by = f"Given by {', '.join(givers)}, and by a fix that depends on one that it holds back."
     return [
         Heading(reason.name),
         reason.why,
         f"{reason.advice} {accept if reason.level == 'unsafe' else no_flag}",
-        f"Given by {', '.join(givers)}." if givers and reason not in OF_ANY_RULE else "Any rule can give it.",
+        given_by if givers and reason not in OF_ANY_RULE else "Any rule can give it.",
     ]
 
 
