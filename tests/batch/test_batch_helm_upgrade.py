@@ -1,7 +1,20 @@
 """The commit and the pull request of a helm upgrade speak of that upgrade."""
 
+import pytest
+
 from tests.batch.world import BRANCH, PR
 
+PINNED = """\
+terraform {
+  required_providers {
+    helm = {
+      source  = "hashicorp/helm"
+      version = "~> 2.17"
+    }
+  }
+}
+
+"""
 ROOT = """\
 provider "helm" {
   kubernetes {}
@@ -24,14 +37,16 @@ resource "helm_release" "quay" {
 """
 
 
-def test_they_say_what_the_upgrade_does_and_what_to_run_next(world, github):
-    remote = github.add(files={"live/main.tf": ROOT, "apps/main.tf": APPS})
+@pytest.mark.parametrize("constraint", ["", PINNED], ids=["no constraint", "pinned"])
+def test_they_say_what_the_upgrade_does_and_what_to_run_next(world, github, constraint):
+    remote = github.add(files={"live/main.tf": constraint + ROOT, "apps/main.tf": APPS})
     world.one(remote, *PR, "--select", "helm-upgrade", status=0)
     [pull] = github.pulls
     message = remote.git("log", "-1", "--format=%B", BRANCH)
     assert pull["title"] == message.splitlines()[0] == "Upgrade the helm provider to version 3"
     for text in (" ".join(pull["body"].split()), " ".join(message.split())):
-        assert all(words in text for words in ("terraform init -upgrade", "a real Helm upgrade", "2.8 or older"))
+        assert all(words in text for words in ("`terraform init -upgrade`", "a real Helm upgrade", "runs its hooks"))
+        assert all(words in text for words in ("2.8 or older", "on 2.17"))
         assert "AWS CLI" not in text
     assert "set = [" in remote.git("show", f"{BRANCH}:apps/main.tf")
     assert "kubernetes = {}" in remote.git("show", f"{BRANCH}:live/main.tf")

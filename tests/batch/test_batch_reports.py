@@ -102,32 +102,6 @@ def test_a_fix_that_needs_no_aws_cli_states_no_assumptions(world, github):
         assert ("removed-api" in text, "AWS CLI" in text) == (True, False)
 
 
-def test_a_helm_upgrade_says_what_it_does_and_what_to_run_next(world, github):
-    text = """\
-        terraform {
-          required_providers {
-            helm = {
-              source  = "hashicorp/helm"
-              version = "~> 2.17"
-            }
-          }
-        }
-
-        provider "helm" {
-          kubernetes {
-            config_path = "~/.kube/config"
-          }
-        }
-        """
-    remote = github.add(files=text)
-    world.one(remote, *PR, "--select", "helm-upgrade", status=0)
-    [pull] = github.pulls
-    assert pull["title"] == remote.git("log", "-1", "--format=%s", BRANCH) == "Upgrade the helm provider to version 3"
-    for message in (" ".join(remote.git("log", "-1", BRANCH).split()), pull["body"]):
-        assert all(words in message for words in ("`terraform init -upgrade`", "runs its hooks", "on 2.17"))
-        assert "AWS CLI" not in message
-
-
 def test_a_missing_shard_is_an_error_and_can_be_added_later(world):
     world.repository("infra", CLEAN)
     for number in (1, 2, 3):
