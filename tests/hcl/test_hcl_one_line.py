@@ -32,11 +32,6 @@ def test_one_line(code, expected):
     assert one_line(text, value(text)) == expected
 
 
-def test_tokens_are_spelt_as_in_the_raw_text():
-    text, raw = "a = f( ____ )", "a = f( ${x} )"
-    assert one_line(text, value(text), raw) == "f(${x})"
-
-
 @pytest.mark.parametrize(
     ("code", "expected"), [("a.b", "a.b"), ("f(x)", "f(x)"), ("(a)", "(a)"), ("a ? b : c", "(a ? b : c)")]
 )

@@ -17,7 +17,7 @@ _Path = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
-class FindingView:
+class Finding:
     """As in `--format json`."""
 
     rule: str
@@ -33,9 +33,6 @@ class FindingView:
     applied: bool
 
 
-Finding = FindingView
-
-
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     """An error or a note, about a file or a directory."""
@@ -46,7 +43,7 @@ class Problem:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Account:
+class _PlanOrResult:
     findings: tuple[Finding, ...]
     errors: tuple[Problem, ...]
     """What could not be read or written. Those modules are left as they were."""
@@ -58,7 +55,7 @@ class _Account:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan(_Account):
+class Plan(_PlanOrResult):
     """What `apply` would do."""
 
     _base: str = field(repr=False)
@@ -66,7 +63,7 @@ class Plan(_Account):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result(_Account):
+class Result(_PlanOrResult):
     """What `apply` did."""
 
 
@@ -105,12 +102,12 @@ def plan(
     sources = [rules] if isinstance(rules, str | os.PathLike | Rule) else rules
     known = with_own_rules(RULES, [os.path.abspath(it) if isinstance(it, os.PathLike) else it for it in sources])
     outcomes = tuple(Run(_paths(paths), options, Mode.FIX, known, base=base, repairs=False).outcomes())
-    return Plan(**_account_of(preview(outcomes, base)), _base=base, _outcomes=outcomes)
+    return Plan(**_fields_of(preview(outcomes, base)), _base=base, _outcomes=outcomes)
 
 
 def apply(plan: Plan) -> Result:
     """Write each module whole or not at all. One whose files changed since the plan is an error, and stays as it is."""
-    return Result(**_account_of(Report.join(settle(outcome, plan._base) for outcome in plan._outcomes)))
+    return Result(**_fields_of(Report.join(settle(outcome, plan._base) for outcome in plan._outcomes)))
 
 
 def _paths(paths: _Path | Iterable[_Path]) -> tuple[str, ...]:
@@ -121,7 +118,7 @@ def _names(names: Iterable[str] | None) -> tuple[str, ...] | None:
     return None if names is None else (names,) if isinstance(names, str) else tuple(names)
 
 
-def _account_of(report: Report) -> dict[str, Any]:
+def _fields_of(report: Report) -> dict[str, Any]:
     return {
         "findings": tuple(
             Finding(**{name: getattr(finding, name) for name in Finding.__dataclass_fields__})

@@ -31,12 +31,12 @@ class _Body:
         return MappingProxyType(written)
 
     @cached_property
-    def blocks(self) -> tuple["BlockView", ...]:
+    def blocks(self) -> tuple["Block", ...]:
         """The blocks directly inside, in order."""
-        return tuple(BlockView(it, self._text, self._lines) for it in self._body.items if isinstance(it, nodes.Block))
+        return tuple(Block(it, self._text, self._lines) for it in self._body.items if isinstance(it, nodes.Block))
 
 
-class BlockView(_Body):
+class Block(_Body):
     """A read-only view of a block."""
 
     def __init__(self, block: nodes.Block, text: str, lines: LineIndex) -> None:
@@ -57,9 +57,6 @@ class BlockView(_Body):
 
     def __repr__(self) -> str:
         return f"<Block {' '.join([self.type, *map(repr, self.labels)])} at line {self.line}>"
-
-
-Block = BlockView
 
 
 class Document(_Body):

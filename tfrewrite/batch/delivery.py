@@ -33,13 +33,13 @@ class Delivery:
         self._settings, self._name = task.settings, task.settings.branch
         self._reverts: dict[str, Revert] = {}
         self._report = Report()
-        """That of the default branch."""
+        """The findings and fixes of the default branch."""
 
     def run(self, modules: list[Report]) -> None:
-        """`modules` are those of the default branch."""
+        """`modules` has a report for each module of the default branch."""
         task, name, heads = self._task, self._name, self._heads
         self._find_reverts(modules)
-        self._report = self._less_reverted(modules)
+        self._report = self._without_reverted(modules)
         task.record(self._report)
         if not self._report.changes:
             if not self._reverts:
@@ -72,7 +72,7 @@ class Delivery:
                 self._reverts[change.path] = revert
                 self._task.note(f"a fix {describe(revert)}", change.path)
 
-    def _less_reverted(self, modules: list[Report]) -> Report:
+    def _without_reverted(self, modules: list[Report]) -> Report:
         return hold_back_reverted(modules, self._reverts, self._settings.options.allow or ())
 
     def _title(self, report: Report) -> str:
@@ -145,7 +145,7 @@ class Delivery:
         # The branch has an older tfrewrite.toml and older evidence, so the default branch decides what is wanted.
         wanted = _fixes_in(self._report)
         modules = [each for each in self._task.analyse(checkout, branch.start) if _fixes_in(each) <= wanted]
-        additions = self._less_reverted(modules)
+        additions = self._without_reverted(modules)
         tree = checkout.tree_with(branch.start, additions.changes)
         return _BranchUpdate(additions, tree, missing_from(tree))
 

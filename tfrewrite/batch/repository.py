@@ -56,8 +56,9 @@ def do_repository(source: Repository, settings: BatchSettings, parent: ParentCli
             raise
         # Only the type is shown, since a message could quote a secret.
         task.fail(f"{type(error).__name__} while {task.stage}; {_OUR_BUG}")
-    seen_by_others = set(task.result.actions) - ({"committed"} if settings.last_step >= Step.PUSH else set())
-    return Finished(task.result, task.is_in_wave and bool(seen_by_others))
+    # With --push, a commit that was not pushed does not count.
+    counted = set(task.result.actions) - ({"committed"} if settings.last_step >= Step.PUSH else set())
+    return Finished(task.result, task.is_in_wave and bool(counted))
 
 
 def _do_url(task: Task, address: GitUrl) -> None:

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from tfrewrite.batch.git.reverts import Revert
+from tfrewrite.batch.report.wording import short_id
 from tfrewrite.engine.results import Blocker, Report, ReportedFinding
 from tfrewrite.lint.reasons import REVERTED
-
-_SHORT_ID = 12
 
 
 def hold_back_reverted(modules: Iterable[Report], reverts: Mapping[str, Revert], allowed: Iterable[str]) -> Report:
@@ -21,13 +20,14 @@ def hold_back_reverted(modules: Iterable[Report], reverts: Mapping[str, Revert],
 
 
 def describe(revert: Revert) -> str:
-    return f"was merged in {revert.made_in[:_SHORT_ID]} and reverted in {revert.reverted_in[:_SHORT_ID]}"
+    return f"was merged in {short_id(revert.made_in)} and reverted in {short_id(revert.reverted_in)}"
 
 
 def _marked(finding: ReportedFinding, path: str, revert: Revert, is_allowed: bool) -> ReportedFinding:
     lines = [line for line in finding.help.split("\n") if not line.startswith("To accept the risk")]
     reasons = (REVERTED.name, *finding.reasons)
-    lines.append(f"{REVERTED.name}: a fix to {path} {describe(revert)}. {REVERTED.advice}")
+    detail = f"a fix to {path} {describe(revert)}"
+    lines.append(f"{REVERTED.name}: {detail}. {REVERTED.advice}")
     lines.append(f"To accept the risk, pass `--allow {','.join(reasons)}`.")
-    blockers = () if is_allowed else (Blocker.of(REVERTED.at(f"a fix to {path} {describe(revert)}")),)
+    blockers = () if is_allowed else (Blocker.of(REVERTED.at(detail)),)
     return finding._replace(fix="unsafe", reasons=reasons, fixable=is_allowed, help="\n".join(lines), blockers=blockers)

@@ -18,7 +18,7 @@ from tfrewrite.version import __version__
 class Step(IntEnum):
     """Each includes those before it."""
 
-    LOOK = 0
+    DRY_RUN = 0
     FIX = 1
     COMMIT = 2
     PUSH = 3

@@ -39,7 +39,7 @@ class Task:
         outcomes = self.plan(copy.directory, copy.root, original=copy.original)
         modules = []
         for module in (preview([outcome], copy.directory) for outcome in outcomes):
-            if submodule := _holder_of(module, copy.submodules):
+            if submodule := _submodule_of(module, copy.submodules):
                 self.note("is a submodule with findings of its own; list it as a repository", submodule)
             else:
                 modules.append(module)
@@ -75,7 +75,7 @@ class Task:
         self.result = self.result._replace(**fields)
 
 
-def _holder_of(module: Report, submodules: list[str]) -> str | None:
+def _submodule_of(module: Report, submodules: list[str]) -> str | None:
     """The submodule that all of these findings are in."""
     paths = {finding.path for finding in module.findings}
     return next((it for it in submodules if paths and all(path.startswith(f"{it}/") for path in paths)), None)

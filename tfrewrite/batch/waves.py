@@ -27,9 +27,10 @@ class Wave:
         self._changed += was_changed
 
     def _may_change(self, position: int) -> bool | None:
+        """None while the answer depends on earlier repositories that have not finished."""
         if self._limit is None:
             return True
         if self._changed >= self._limit:
             return False
         running_before_it = len(set(range(position)) - self.finished)
-        return self._changed + running_before_it < self._limit or None
+        return True if self._changed + running_before_it < self._limit else None

@@ -28,7 +28,7 @@ _CHECKOUTS = WeakKeyDictionary[Tree, dict[str, "Checkout"]]()
 
 
 def checkout_at(tree: Tree, top: str) -> "Checkout":
-    """One for each run."""
+    """Each repository is searched once in a run of tfrewrite."""
     known = _CHECKOUTS.setdefault(tree, {})
     if top not in known:
         known[top] = Checkout(tree, top)

@@ -7,7 +7,8 @@ from tfrewrite.ci.job import Job, may_run_terraform
 from tfrewrite.ci.scripts import UNKNOWN, Script
 
 # CircleCI-Public/terraform-orb, src/executors/default.yml and src/jobs/
-_TERRAFORM_ORB, _ITS_IMAGE = "circleci/terraform", "hashicorp/terraform"
+_TERRAFORM_ORB = "circleci/terraform/"
+_TERRAFORM_EXECUTOR: Table = {"docker": [{"image": "hashicorp/terraform"}]}
 
 
 def circleci_jobs(pipeline: Pipeline) -> Iterator[Job]:
@@ -25,8 +26,8 @@ class _Config:
     def job(self, name: str, given: Table) -> Job:
         pipeline, job = self._pipeline, self._declared("jobs", name)
         label, orb = f"the job `{name}` in {pipeline.name}", self._orb_of(name)
-        if orb.startswith(f"{_TERRAFORM_ORB}/"):
-            job = {"docker": [{"image": _ITS_IMAGE}], "steps": [name]}
+        if orb.startswith(_TERRAFORM_ORB):
+            job = _TERRAFORM_EXECUTOR | {"steps": [name]}
         elif orb and may_run_terraform(orb, pipeline.flatten(given)):
             return Job.unreadable(label, pipeline.start, f"comes from the orb {orb}, which cannot be read")
         job = self._executor(named(job.get("executor"), "name")) | job
@@ -51,8 +52,8 @@ class _Config:
         return f"{orb}/{element}" if orb and element else ""
 
     def _executor(self, name: str) -> Table:
-        if self._orb_of(name).startswith(f"{_TERRAFORM_ORB}/"):
-            return {"docker": [{"image": _ITS_IMAGE}]}
+        if self._orb_of(name).startswith(_TERRAFORM_ORB):
+            return _TERRAFORM_EXECUTOR
         return self._declared("executors", name) or ({"docker": [{"image": UNKNOWN}]} if name else {})
 
     def _expanded(self, steps: list[object]) -> list[object]:

@@ -61,6 +61,7 @@ class Pipeline:
             raise InputError(path, "is not valid YAML" + (f" at line {mark.line + 1}" if mark else "")) from None
 
     def count(self, values: int = 1) -> None:
+        """Counts values towards the limit. Too many raise RecursionError, as nesting that is too deep does."""
         self._values_left -= values
         if self._values_left < 0:
             raise RecursionError

@@ -30,7 +30,7 @@ class Job(NamedTuple):
     setup: str | None = None
     """What always runs in its container before Terraform does, where that is not the start of `text`."""
     runs_terraform: bool = False
-    """Whatever its text says."""
+    """It counts as running Terraform, even if `text` has no such command."""
     problem: str = ""
     """Why it cannot be read, as a phrase that follows its name."""
 

@@ -145,7 +145,7 @@ def _run(
     from tfrewrite.batch.sources import gather, one_for_each_repository
     from tfrewrite.engine.pool import default_jobs
 
-    last_step = max((Step(number) for number, flag in enumerate(_STEPS, 1) if rest.pop(flag)), default=Step.LOOK)
+    last_step = max((Step(number) for number, flag in enumerate(_STEPS, 1) if rest.pop(flag)), default=Step.DRY_RUN)
     own = {name: rest.pop(name) for name in ("workdir", "branch", "title", "draft", "refresh", "limit", "timeout")}
     options = options_from(**rest, keep_opt_outs=True)
     settings = BatchSettings(options, load_rules(rules), last_step, jobs=jobs or default_jobs(), **own)
@@ -156,11 +156,11 @@ def _run(
     work = Batch(sources, settings, _announce)
     if out:
         storage.prepare(out)
-    results = _follow(work, [source.name for source in sources], shows_lines)
+    results = _collect_results(work, [source.name for source in sources], shows_lines)
     return BatchReport.of(results, [shard] if shard else [], time.strftime("%Y-%m-%d", time.gmtime()))
 
 
-def _follow(work: "Batch", names: list[str], shows_lines: bool) -> "list[RepositoryResult]":
+def _collect_results(work: "Batch", names: list[str], shows_lines: bool) -> "list[RepositoryResult]":
     """The bar moves as repositories end; their lines come in the order of the list."""
     results: dict[int, RepositoryResult] = {}
     shown, width = 0, max(map(len, names), default=0)

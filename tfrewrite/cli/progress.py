@@ -19,17 +19,19 @@ def with_progress(items: Iterable[T], total: int, noun: str, start: int = 1) -> 
     began, is_shown = time.monotonic(), False
     try:
         for done, item in enumerate(items, start):
-            _draw("" if is_shown else None)
+            if is_shown:
+                _draw("")
             yield item
             is_shown = time.monotonic() - began > _DELAY_SECONDS
-            bar = "#" * (_WIDTH * done // max(total, 1))
-            _draw(f"[{bar:-<{_WIDTH}}] {done}/{total} {noun}" if is_shown else None)
+            if is_shown:
+                bar = "#" * (_WIDTH * done // max(total, 1))
+                _draw(f"[{bar:-<{_WIDTH}}] {done}/{total} {noun}")
     finally:
-        _draw("" if is_shown else None)
+        if is_shown:
+            _draw("")
 
 
-def _draw(line: str | None) -> None:
-    if line is not None:
-        sys.stdout.flush()
-        sys.stderr.write(f"\r\x1b[K{line}")
-        sys.stderr.flush()
+def _draw(line: str) -> None:
+    sys.stdout.flush()
+    sys.stderr.write(f"\r\x1b[K{line}")
+    sys.stderr.flush()

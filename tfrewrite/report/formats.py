@@ -12,7 +12,7 @@ class Format(NamedTuple):
     needs_replacements: bool = False
     needs_rules: bool = False
     repeats_errors: bool = False
-    """And notes, on stderr. The output usually goes to a file, and a job's log must still say why it failed."""
+    """Errors and notes also go to stderr: the output usually goes to a file, and a job's log must say why it failed."""
     most_findings: int | None = None
     """Its host refuses the whole document if it has more."""
 

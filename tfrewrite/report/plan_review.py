@@ -1,34 +1,33 @@
 """The result of `verify`, in each format."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 from tfrewrite.report.markup import code, prose
-from tfrewrite.report.terminal import on_one_line
+from tfrewrite.report.terminal import as_lines
 from tfrewrite.report.wording import plural
 from tfrewrite.upgrade.plan_review import Review, Verdict
 
 _LISTED = 10
-"""Of the harmless changes with one cause. JSON has all."""
+"""How many harmless changes with one cause are listed. JSON has all."""
 
 
 def as_text(review: Review) -> str:
     lines = [f"error: {problem}" for problem in review.problems]
-    for (cause, cure), verdicts in _by_cause(review.unexpected):
+    for (cause, cure), verdicts in _by_cause(review.unexpected).items():
         lines += [f"{_action(it)} {it.change.address}{_attributes(it)}" for it in verdicts]
         lines += [*(f"  {text}" for text in (cause, cure and f"help: {cure}") if text), ""]
-    for (cause, _), verdicts in _by_cause(review.harmless):
+    for (cause, _), verdicts in _by_cause(review.harmless).items():
         lines += [f"harmless: {_action(it)} {it.change.address}" for it in verdicts[:_LISTED]]
         lines += [*_more(verdicts), f"  {cause}", ""]
-    return "".join(f"{on_one_line(line)}\n" for line in [*lines, _summary(review)])
+    return as_lines([*lines, _summary(review)])
 
 
 def as_markdown(review: Review) -> str:
     lines = [f"**{_summary(review)}**", "", *(f"- {prose(problem)}" for problem in review.problems)]
     for title, listed, limit in (("Not expected", review.unexpected, None), ("Harmless", review.harmless, _LISTED)):
         lines += ["", f"### {title}", ""] if listed else []
-        for (cause, cure), verdicts in _by_cause(listed):
+        for (cause, cure), verdicts in _by_cause(listed).items():
             lines.append(f"- {prose(f'{cause} {cure}')}")
             for it in verdicts[:limit]:
                 names = f": {', '.join(map(code, it.attributes))}" if it.attributes else ""
@@ -56,11 +55,11 @@ def as_json(review: Review) -> str:
 FORMATS = {"text": as_text, "json": as_json, "markdown": as_markdown}
 
 
-def _by_cause(verdicts: list[Verdict]) -> Iterator[tuple[tuple[str, str], list[Verdict]]]:
+def _by_cause(verdicts: list[Verdict]) -> dict[tuple[str, str], list[Verdict]]:
     groups = dict[tuple[str, str], list[Verdict]]()
     for verdict in verdicts:
         groups.setdefault((verdict.cause or "No upgrade is known to cause this.", verdict.cure), []).append(verdict)
-    return iter(groups.items())
+    return groups
 
 
 def _action(verdict: Verdict) -> str:

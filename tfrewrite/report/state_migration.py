@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 
-from tfrewrite.report.terminal import on_one_line
+from tfrewrite.report.terminal import as_lines
 from tfrewrite.report.wording import plural
 from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.state.states import Instance, State
@@ -12,13 +12,13 @@ from tfrewrite.upgrade.state_migration import Migration
 
 
 def render_refusal(migration: Migration) -> str:
-    return _text([*_by_message(migration.refusals, "error"), "Nothing was written."])
+    return as_lines([*_by_message(migration.refusals, "error"), "Nothing was written."])
 
 
 def render_migration(migration: Migration, state: State, out: str) -> str:
     notes = _by_message(migration.notes, "note")
     if not migration.changed:
-        return _text(
+        return as_lines(
             [*notes, f"The state needs no migration. {out} differs only in its serial, and need not be pushed."]
         )
     # Terragrunt runs Terraform in another folder.
@@ -44,7 +44,7 @@ def render_migration(migration: Migration, state: State, out: str) -> str:
         f"  {program} state push -force {old}",
         "If you go back on an earlier migration's code too, push the state from before that one instead.",
     ]
-    return _text(lines)
+    return as_lines(lines)
 
 
 def _describe(old: Instance, new: Instance) -> str:
@@ -65,7 +65,3 @@ def _by_message(remarks: list[tuple[Address | None, str]], label: str) -> list[s
 
 def _quoted(path: str) -> str:
     return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(path)
-
-
-def _text(lines: list[str]) -> str:
-    return "".join(f"{on_one_line(line)}\n" for line in lines)

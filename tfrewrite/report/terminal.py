@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import TextIO
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -15,6 +16,11 @@ def printable(text: str) -> str:
 
 def on_one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
+
+
+def as_lines(texts: Iterable[str]) -> str:
+    """One line for each text, whatever it holds."""
+    return "".join(f"{on_one_line(text)}\n" for text in texts)
 
 
 class Style:

@@ -21,7 +21,7 @@ _MAX_INSTANCES = 50
 
 
 def old_templates(upgrade: ProviderUpgrade, module: Module) -> Iterator[UnreadFile]:
-    """Those that can only be searched, and that seem to need the old version."""
+    """The Terragrunt templates that cannot be parsed, and whose text seems to need the old version."""
     pins_old = rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=\s*"(?:[~= ]|~>)*{upgrade.major - 1}\.'
     for template in module.unread_files:
         code = without_comment_lines(template.text or "")
@@ -30,7 +30,7 @@ def old_templates(upgrade: ProviderUpgrade, module: Module) -> Iterator[UnreadFi
 
 
 def risks_of_the_module(upgrade: ProviderUpgrade, module: Module) -> Iterator[Risk]:
-    """Those that have no block of their own to be reported at."""
+    """The risks that have no block of their own to be reported at."""
     for problem, path in ask_uses(module, _is_unresolved, upgrade.name).items():
         yield UNRESOLVED_USE.at(f"{name_from(module, path)} {problem}")
     for template in old_templates(upgrade, module):
@@ -43,7 +43,7 @@ def risks_of_the_module(upgrade: ProviderUpgrade, module: Module) -> Iterator[Ri
 
 
 def _is_unresolved(use: Use, provider: str) -> Iterator[Answer]:
-    """Only its direct uses are asked: the callers that can be read are in the unit, and answer for their own."""
+    """Only its direct uses are asked: the callers that can be read are in the unit, and are checked there."""
     is_by_url = use.call is not None and not local_calls([use.call])
     if use.kind is UseKind.COPY:
         if use.module is None or use.source or any(source.mentions(provider) for source in use.module.sources):
@@ -57,7 +57,7 @@ def _is_unresolved(use: Use, provider: str) -> Iterator[Answer]:
 def risks_of_calls(
     upgrade: ProviderUpgrade, module: Module, members: frozenset[str]
 ) -> Iterator[tuple[Expression, Risk]]:
-    """A member of the unit answers for its own calls. Each root downloads its own copy of a remote module."""
+    """The risks of calls to modules outside the unit. Each root downloads its own copy of a remote module."""
     for call in filter(None, map(module.declaration, module.addresses("module"))):
         name = call.labels[0]
         child = module.child(name)
@@ -81,7 +81,7 @@ def risks_of_tests(upgrade: ProviderUpgrade, module: Module, members: frozenset[
 
 
 def downloaded_constraints(upgrade: ProviderUpgrade, module: Module, members: Collection[str]) -> Iterator[Expression]:
-    """Those of the children that are outside the unit, and so cannot be edited."""
+    """The provider constraints in child modules outside the unit, which cannot be edited."""
     return (it for child in children_outside(module, members) for it in constraints_of(child, upgrade.provider))
 
 

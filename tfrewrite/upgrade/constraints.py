@@ -78,7 +78,7 @@ class Target(NamedTuple):
 def edits_to_add_constraint(
     module: Module, provider: str, constraint: str, settings: Sequence[Entry] = ()
 ) -> tuple[Expression, list[Edit]] | None:
-    """Where a module that has none gets one. None if it has one, or if that place is not in its own files.
+    """The place and the edits that add a constraint. None if there is one, or the place is not in its own files.
 
     `settings` go before a new `required_providers` block, if there is to be one.
     """
@@ -101,7 +101,7 @@ def edits_to_add_constraint(
 
 
 def edits_to_add_settings(module: Module, entries: list[Entry], label: str) -> tuple[Expression, list[Edit]] | None:
-    """To a `terraform` block of its own files, or to a new one, at best in a file that has the provider's `label`."""
+    """Adds to one of the module's `terraform` blocks, or to a new one, preferably in a file that mentions `label`."""
     blocks = [block for block in module.blocks("terraform") if is_own(block.whole)]
     backends = [block.whole.source for block in blocks if _is_a_backend_file(block)]
     blocks.sort(key=lambda block: (_is_a_backend_file(block), not block.blocks("required_providers")))
@@ -136,7 +136,7 @@ def is_own(place: Expression) -> bool:
 
 
 def _first_block(module: Module, left_out: list[Source], label: str) -> Expression | None:
-    """The first block of the file where a `terraform` block is most at home."""
+    """The first block of the file that best suits a new `terraform` block."""
     firsts = [
         Expression(it.item(it.headers[0]), it, module) for it in module.sources if it.headers and it not in left_out
     ]
@@ -152,9 +152,7 @@ def _first_block(module: Module, left_out: list[Source], label: str) -> Expressi
 def _block_beside(first: Expression, entries: list[Entry]) -> Edit:
     """Above the block and its comments; below, if those are a licence, which must stay at the top of the file."""
     layout = first.source.writer.layout(first.node)
-    start = layout.line_start(first.node.start)
-    while layout.previous_line(start) == "comment":
-        start = layout.line_start(start - 1)
+    start = layout.before_comment_lines(layout.line_start(first.node.start))
     unit = layout.unit()
     rows = [row for it in entries for row in ("", *(unit + line for line in render_lines([it], True, unit)))]
     lines, newline = ["terraform {", *rows[1:], "}"], layout.newline(start)

@@ -22,6 +22,9 @@ class CoreRelease(NamedTuple):
     terraform: str
     tofu: str
 
+    def name_and_release(self, is_tofu: bool) -> tuple[str, str]:
+        return ("OpenTofu", self.tofu) if is_tofu else ("Terraform", self.terraform)
+
 
 def raised_to(release: str, constraint: str) -> str:
     """Its lower bound or exact version changes. An upper bound that excludes the release is left to the user.
@@ -48,11 +51,11 @@ def required_versions_in(module: Module) -> list[Expression]:
 def risks_of_core(
     module: Module, release: CoreRelease, members: Collection[str], raised: Mapping[Expression, str]
 ) -> Iterator[Risk]:
-    """Each member of the unit answers for its own constraints, as they are `raised`, and for its other children's."""
+    """Checks this module's constraints, as they are once `raised`, and those of its children outside the unit."""
     after = [Versions.of_module(raised.get(it, string_of(it.node))) for it in required_versions_in(module)]
     others = {it.directory: required_versions(it) for it in children_outside(module, members)}
     for core in cores_by_use(module) if is_outermost(module) or module.blocks("terraform") else ():
-        name, first = ("OpenTofu", release.tofu) if core.is_tofu else ("Terraform", release.terraform)
+        name, first = release.name_and_release(core.is_tofu)
         if required_versions(module).within(f"< {first}") and any(it.within(f"< {first}") for it in after):
             yield OLD_VERSION.at(f"it needs {name} {first}, which `required_version` excludes")
             continue
@@ -61,6 +64,6 @@ def risks_of_core(
                 f"it needs {name} {first}, which the module in {name_from(module, directory)} excludes"
             )
         for pin in core.pins if is_outermost(module) else ():
-            name, first = ("OpenTofu", release.tofu) if pin.is_tofu else ("Terraform", release.terraform)
+            name, first = release.name_and_release(pin.is_tofu)
             if pin.versions.within(f"< {first}"):
                 yield OPEN_VERSION.at(f"it needs {name} {first}, and {name_from(module, pin.path)} pins an earlier one")

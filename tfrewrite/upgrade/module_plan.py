@@ -43,7 +43,7 @@ class ModulePlan:
         self._raised_cores: dict[Expression, str] = {}
 
     def of_block(self, place: Expression) -> BlockPlan:
-        """For the top-level block that an expression is in."""
+        """The plan for the top-level block that an expression is in."""
         block = Section.of(place)
         return self.blocks.setdefault((place.source.path, block.whole.node.start), BlockPlan(block))
 

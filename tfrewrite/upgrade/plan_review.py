@@ -68,12 +68,12 @@ def is_a_change(change: Change) -> bool:
     return change.action not in ("no-op", "open") or change.is_import or change.moved_from is not None
 
 
-def gap_in(plan: Plan) -> list[str]:
-    return [f"The plan {plan.gap}. Make a whole plan, with no error."] if plan.gap else []
+def errors_if_incomplete(plan: Plan) -> list[str]:
+    return [f"The plan {plan.why_incomplete}. Make a whole plan, with no error."] if plan.why_incomplete else []
 
 
 def _problems(plan: Plan) -> Iterator[str]:
-    yield from gap_in(plan)
+    yield from errors_if_incomplete(plan)
     if plan.invokes_actions:
         yield "The plan invokes actions. Read them in the output of `terraform show`."
 

@@ -21,7 +21,7 @@ class Migration:
 
 
 def mismatches(state: State, plan: Plan) -> Iterator[tuple[Address, str]]:
-    """The signs that the plan was made from another state. A plan has no lineage or serial to compare."""
+    """What shows that the plan was made from another state. A plan has no lineage or serial to compare."""
     # The drift has the object as it was stored, and also one that the refresh found gone.
     seen = {
         change.stored_as: change.before

@@ -35,9 +35,7 @@ class Line(NamedTuple):
         key, lines = place.at(attribute.key).text, layout.own_lines(attribute.start, attribute.end)
         if lines is None:
             return cls(key, code)
-        top = lines.start
-        while layout.previous_line(top) == "comment":
-            top = layout.line_start(top - 1)
+        top = layout.before_comment_lines(lines.start)
         beside = " ".join(layout.comments(attribute.end, lines.end))
         return cls(key, code, tuple(layout.comments(top, attribute.start)), beside)
 

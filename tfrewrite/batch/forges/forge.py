@@ -59,7 +59,7 @@ class Forge(ABC):
 
     @abstractmethod
     def api_host(self, host: str, is_ssh: bool) -> str | None:
-        """The server behind a URL's host, if it is this forge's public one or the user has named it to the program."""
+        """The API server for a URL's host. None unless it is the public one, or is configured in gh or glab."""
 
     @abstractmethod
     def longest_title(self, draft: bool) -> int: ...
@@ -78,7 +78,7 @@ class Forge(ABC):
 
     @abstractmethod
     def _environment(self, host: str) -> Mapping[str, str]:
-        """Aims the program at this host, with no other host's token."""
+        """The environment variables that make the program use this host, without any other host's token."""
 
     def open(self, project: Project, proposal: Proposal) -> PullRequest:
         if created := self._create(project, proposal):

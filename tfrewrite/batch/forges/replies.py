@@ -39,9 +39,13 @@ class Reply(NamedTuple):
 
     @property
     def is_limited(self) -> bool:
-        has_signs = "retry-after" in self.headers or self.headers.get("ratelimit-remaining") == "0"
-        is_said = bool(_SECONDARY_LIMIT.search(self.message))
-        return self.status == 429 or (self.status == 403 and has_signs) or (self.status in (403, 422) and is_said)
+        is_in_headers = "retry-after" in self.headers or self.headers.get("ratelimit-remaining") == "0"
+        is_in_message = bool(_SECONDARY_LIMIT.search(self.message))
+        return (
+            self.status == 429
+            or (self.status == 403 and is_in_headers)
+            or (self.status in (403, 422) and is_in_message)
+        )
 
     def seconds_to_wait(self, earlier_refusals: int, now: float) -> float:
         """Before the next request. A reply that succeeds can use up the allowance too."""

@@ -32,7 +32,7 @@ _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "LC_ALL": "C",
 }
-# Set inside a git hook or alias, these would aim every command at the caller's repository.
+# Set inside a git hook or alias, these would make every command use the caller's repository.
 _NOT_INHERITED = re.compile(
     r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|PREFIX"
     r"|SHALLOW_FILE|\w+_PATHSPECS)"

@@ -80,7 +80,7 @@ def last_seen(git: Git, branch: str) -> str | None:
     return git.commit_at(_TRACKING + branch)
 
 
-def push(git: Git, commit: str, branch: str, replacing: str | None = None) -> None:
+def push(git: Git, commit: str, branch: str, replacing: str | None) -> None:
     """Forced only over the commit `replacing`, and only if the branch is still there when the push arrives."""
     flags = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"]
     if replacing:

@@ -21,9 +21,7 @@ def render(report: BatchReport) -> str:
         "\n".join(f"- Made by {code(line)}" for line in wording.run_lines(report)),
         *(block for table in rollout_tables(report) for block in _rollout_blocks(table)),
         "## Findings" if report.findings else "",
-        _totals("Rule", report.by_rule(), wording.TOTAL_HEADINGS),
-        _totals("One flag would fix", report.by_allow(), wording.TOTAL_HEADINGS[:2]),
-        _totals("Needs a person", report.by_hand(), wording.TOTAL_HEADINGS[:2]),
+        *(_totals(*table) for table in wording.tables_of_totals(report)),
         *assumption_blocks(report.findings),
         "## Repositories",
         _table(("Repository", "Status", "Findings", "Left", "Commit", "Branch", "Pull request"), map(_row, results)),
@@ -49,11 +47,9 @@ def finding_item(finding: ReportedFinding, with_help: bool) -> str:
 
 def _help(text: str) -> str:
     shows_a_block = "{\n" in text
-    return (
-        code_block(text, "text")
-        if shows_a_block
-        else "\n".join(f"- {prose(line)}" for line in text.split("\n") if line)
-    )
+    if shows_a_block:
+        return code_block(text, "text")
+    return "\n".join(f"- {prose(line)}" for line in text.split("\n") if line)
 
 
 def _row(result: RepositoryResult) -> tuple[str, ...]:

@@ -78,7 +78,11 @@ class RepositoryResult(NamedTuple):
         if self.errors:
             return "error"
         states = self.states
-        return "fixable" if "fixable" in states else "fixed" if "fixed" in states else "manual" if states else "clean"
+        if "fixable" in states:
+            return "fixable"
+        if "fixed" in states:
+            return "fixed"
+        return "manual" if states else "clean"
 
     @property
     def states(self) -> Counter[State]:
@@ -86,7 +90,7 @@ class RepositoryResult(NamedTuple):
 
     @property
     def allow_flags(self) -> list[str]:
-        """Each would fix more."""
+        """The `--allow` flags that would each fix more findings."""
         return sorted({allow_flag(finding) for finding in self.findings if state_of(finding) == "allowable"})
 
     @property

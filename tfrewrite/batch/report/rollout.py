@@ -111,7 +111,7 @@ def progress(report: BatchReport) -> Progress | None:
         improved=[name for name, (then, now) in left.items() if 0 < now.total() < then.total()],
         worse=[name for name, (then, now) in left.items() if now.total() > then.total()],
         newly_ready=dict(sorted(newly_ready.items())),
-        same_options=all(_what_is_sought(then) == _what_is_sought(now) for then, now in pairs),
+        same_options=all(_selection_options(then) == _selection_options(now) for then, now in pairs),
     )
 
 
@@ -119,7 +119,7 @@ def _left(result: RepositoryResult) -> Counter[str]:
     return Counter(finding.rule for finding in result.findings if not finding.applied)
 
 
-def _what_is_sought(result: RepositoryResult) -> object:
+def _selection_options(result: RepositoryResult) -> object:
     """The options that decide which findings there are."""
     words = ("select", "ignore", "exclude", "config", "isolated", "kubernetes_version", "rules")
     return result.run and {name: value for name, value in result.run.options.items() if name.endswith(words)}

@@ -61,7 +61,7 @@ def missing_shards(report: BatchReport) -> list[Shard]:
 
 
 def _outcome_of(result: RepositoryResult) -> object:
-    """What any release records, in whatever words."""
+    """The parts of a result that every release records, without the messages, whose wording may differ."""
     findings = [(it.rule, it.path, it.line, it.reasons, it.applied) for it in result.findings]
     return result.status, findings, result.patch, result.actions, result.branch, result.pull_request
 

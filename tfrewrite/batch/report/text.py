@@ -31,10 +31,7 @@ def render_repository(result: RepositoryResult, name_width: int, style: Style) -
 
 
 def render_totals(report: BatchReport, style: Style) -> str:
-    rules = report.by_rule()
-    lines = ["", *_table("Rule", rules, wording.TOTAL_HEADINGS, style)]
-    lines += _table("One flag would fix", report.by_allow(), wording.TOTAL_HEADINGS[:2], style)
-    lines += _table("Needs a person", report.by_hand(), wording.TOTAL_HEADINGS[:2], style)
+    lines = ["", *(line for table in wording.tables_of_totals(report) for line in _table(*table, style))]
     lines += (line for table in rollout_tables(report) for line in _rollout_lines(table, style))
     lines.append(style(wording.summary(report), "bold"))
     lines += map(on_one_line, sorted({it.assumes for it in report.findings if it.fixable and it.assumes}))

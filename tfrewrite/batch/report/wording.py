@@ -14,13 +14,13 @@ from tfrewrite.batch.report.results import (
     PullRequest,
     RepositoryResult,
     State,
+    Total,
     state_of,
 )
 from tfrewrite.engine.results import Error, Note, ReportedFinding
 from tfrewrite.report import wording
 
 STATE_HEADINGS = tuple(words.capitalize() for words in STATES.values())
-TOTAL_HEADINGS = ("Repositories", "Findings", *STATE_HEADINGS)
 _SHORT_ID = 12
 
 
@@ -42,6 +42,16 @@ def summary(report: BatchReport) -> str:
     if conflicting := sum(result.conflicts for result in report.repositories):
         text += f" The branch has conflicts in {conflicting}."
     return text
+
+
+def tables_of_totals(report: BatchReport) -> list[tuple[str, list[Total], tuple[str, ...]]]:
+    """Each table's title, its rows, and the headings of the counts that it shows."""
+    headings = ("Repositories", "Findings")
+    return [
+        ("Rule", report.by_rule(), (*headings, *STATE_HEADINGS)),
+        ("One flag would fix", report.by_allow(), headings),
+        ("Needs a person", report.by_hand(), headings),
+    ]
 
 
 def run_lines(report: BatchReport) -> list[str]:
@@ -67,8 +77,12 @@ def _flags(options: dict[str, Any]) -> str:
     return shlex.join(words)
 
 
+def short_id(commit_id: str) -> str:
+    return commit_id[:_SHORT_ID]
+
+
 def commit(result: RepositoryResult) -> str:
-    short = (result.commit or "")[:_SHORT_ID]
+    short = short_id(result.commit or "")
     return f"{short} with uncommitted changes" if result.uncommitted_changes else short
 
 

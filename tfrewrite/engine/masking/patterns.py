@@ -35,6 +35,7 @@ def mask_prose(text: str) -> str:
 
 
 def by_form(text: str) -> Iterator[Span]:
+    """The secrets that their form alone shows: credentials in a URL, and tokens with a known prefix."""
     for url in _URL.finditer(text):
         yield url.start(1), url.start(1) + _credentials_length(url[1])
         yield from (value.span(1) for value in _QUERY_VALUE.finditer(text, *url.span(1)))

@@ -21,7 +21,7 @@ def guarded(rule: Rule, built_in_reasons: Mapping[str, Reason]) -> Rule:
             findings = list(rule.check(context) or ())
             for finding in findings:
                 _require_valid(finding, reasons)
-            return _told_apart(rule, findings)
+            return _numbered(rule, findings)
 
     def modules_together(workspace: Workspace, directory: str) -> list[str]:
         try:
@@ -48,7 +48,7 @@ def _require_valid(finding: object, reasons: set[Reason]) -> None:
             raise RuleError(f"it gave the reason {risk.reason.name}, which `Explanation(reasons=...)` must list")
 
 
-def _told_apart(rule: Rule, findings: list[Finding]) -> list[Finding]:
+def _numbered(rule: Rule, findings: list[Finding]) -> list[Finding]:
     """The engine keeps one finding for each key. Those that are fixed first get the last numbers, so none shifts."""
     counts, numbered = Counter[Hashable](), []
     findings.sort(key=lambda it: ("safe", "unsafe", "none").index(it.fix.level))

@@ -46,9 +46,7 @@ def cut(layout: Layout, item: Attribute | Block, name: str | None) -> tuple[list
     lines = layout.own_lines(item.start, item.end)
     if lines is None:
         raise EditError("only an entry that has its lines to itself can be moved")
-    start = lines.start
-    while layout.previous_line(start) == "comment":
-        start = layout.line_start(start - 1)
+    start = layout.before_comment_lines(lines.start)
     entry = MovedEntry(layout, item, layout.comments(start, item.start), layout.comments(item.end, lines.end), name)
     return removal.remove_with_comments(layout, lines._replace(start=start)), entry
 

@@ -77,7 +77,7 @@ class _Converter:
             if not conversion.is_list and len(blocks) == 1 and not is_dynamic(blocks[0]):
                 edits += self._in_place(blocks[0], conversion, depth)
             else:
-                edits += self._gathered(runs, conversion, depth)
+                edits += self._as_one_attribute(runs, conversion, depth)
         return edits
 
     def _in_place(self, block: Block, conversion: Conversion, depth: _Depth) -> list[Edit]:
@@ -113,9 +113,7 @@ class _Converter:
 
     def _run(self, blocks: list[Block]) -> list[_Item]:
         layout, run = self._layout, list[_Item]()
-        start = layout.line_start(blocks[0].start)
-        while layout.previous_line(start) == "comment":
-            start = layout.line_start(start - 1)
+        start = layout.before_comment_lines(layout.line_start(blocks[0].start))
         for block in blocks:
             rest = layout.rest_of_line(block.end)
             assert rest is not None, "a nested block ends its line"
@@ -123,7 +121,7 @@ class _Converter:
             start = rest.end
         return run
 
-    def _gathered(self, runs: list[list[_Item]], conversion: Conversion, depth: _Depth) -> list[Edit]:
+    def _as_one_attribute(self, runs: list[list[_Item]], conversion: Conversion, depth: _Depth) -> list[Edit]:
         first, items = runs[0], [item for run in runs for item in run]
         indent = depth.indent_for(self._layout.indent(first[0].block.start))
         lists = list[list[_Item]]()

@@ -19,6 +19,7 @@ class OverlapError(ValueError):
 def overlap(first: Edit, second: Edit) -> bool:
     """Whether two different edits touch the same text, or insert where their order would be arbitrary."""
     first, second = sorted((first, second))
+    # New lines can go where removed text starts: either order gives the same result.
     takes_its_place = first.start == first.end and first.text.endswith("\n") and not second.text
     return first != second and (second.start < first.end or (first.start == second.start and not takes_its_place))
 

@@ -155,6 +155,12 @@ class Layout:
             return "opening" if kind in OPENS else "code"
         return "comment" if self.text[start:line_start].strip() else "blank"
 
+    def before_comment_lines(self, line_start: int) -> int:
+        """Where the comment lines directly above this line start."""
+        while self.previous_line(line_start) == "comment":
+            line_start = self.line_start(line_start - 1)
+        return line_start
+
     def before_blank_lines(self, line_start: int) -> int:
         previous = self.before(line_start)[2]
         filled = len(self.text[previous:line_start].rstrip(" \t\r\n"))

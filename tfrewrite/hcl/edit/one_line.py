@@ -23,15 +23,14 @@ _WORDS = {"NAME", "IF", "IN"}
 _BEFORE_SPACED_MINUS = {*ENDS_OPERAND, "IF", "IN", "ARROW", "OPEN_INTERPOLATION"}
 
 
-def one_line(text: str, node: Node, raw: str | None = None) -> str | None:
-    """Spaced as `terraform fmt` would. None for a heredoc, which has no such form. Tokens are copied from `raw`."""
-    raw = text if raw is None else raw
-    code = raw[node.start : node.end]
+def one_line(text: str, node: Node) -> str | None:
+    """Spaced as `terraform fmt` would. None for a heredoc, which has no such form."""
+    code = text[node.start : node.end]
     if isinstance(node, nodes.Literal) or _NAMES_AND_DOTS.fullmatch(code):
         return code
     pieces, previous, braces = list[str](), "LPAREN", 0
     for kind, start, end in tokenize(text, node.start, node.end):
-        word = raw[start:end]
+        word = text[start:end]
         if kind == "OPEN_TEMPLATE" and text[start] != '"':
             return None
         braces += (kind == "LBRACE") - (kind == "RBRACE")

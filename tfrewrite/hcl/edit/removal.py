@@ -19,12 +19,8 @@ def remove(layout: Layout, items: Sequence[Node]) -> list[Edit]:
 
 def remove_with_comments(layout: Layout, lines: LineSpan) -> list[Edit]:
     """For whole lines inside a block or an object, whose comments go elsewhere."""
-    start, end, above, below = (
-        lines.start,
-        lines.end,
-        layout.previous_line(lines.start),
-        layout.after_blank_lines(lines.end),
-    )
+    start, end, _ = lines
+    above, below = layout.previous_line(start), layout.after_blank_lines(end)
     kind, following, _ = layout.after(end)
     if above == "blank" and (below > end or (kind in CLOSES and not layout.comments(end, following))):
         start = layout.before_blank_lines(start)

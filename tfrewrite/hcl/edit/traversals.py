@@ -6,7 +6,7 @@ from tfrewrite.hcl.nodes import Literal, Node, Traversal, TraversalStep
 
 
 class NotConvertibleError(ValueError):
-    """The code has no equal in the form that was asked for."""
+    """The code has no equivalent in the form that was asked for."""
 
     def __init__(self, message: str, node: Node) -> None:
         super().__init__(message)

@@ -177,9 +177,7 @@ def _place_above(layout: Layout, item: Node) -> tuple[int, str]:
     if layout.bracket_balance(start, layout.line_end(start)) < 0:
         indent += layout.unit()
     # A comment such as `tflint-ignore` must stay next to the line that it is about.
-    while layout.previous_line(start) == "comment":
-        start = layout.line_start(start - 1)
-    return start, indent
+    return layout.before_comment_lines(start), indent
 
 
 def _is_key(layout: Layout, node: Node) -> bool:

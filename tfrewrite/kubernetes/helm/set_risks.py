@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from tfrewrite.kubernetes.helm import reasons
 from tfrewrite.kubernetes.helm.set_entries import SetEntry, entries_of
+from tfrewrite.kubernetes.helm.state.set_values import FURTHER_NAME, SEGMENT
 from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Section
 
-_SEGMENT = re.compile(r"\[[^\]]*\]|(?:\\.|[^.\[\\])+")
-_FURTHER_NAME = re.compile(r"(?<!\\),([^,={}]+)=")
 _FIELD_OF_AN_ELEMENT = re.compile(r"\]\.[^\[]*\Z")
 
 
@@ -42,11 +41,11 @@ def _label(name: str) -> str:
 
 def _targets(entry: SetEntry) -> Iterator[_Target]:
     for name in entry.names:
-        yield _Target(tuple(_SEGMENT.findall(name)), entry, _label(name))
+        yield _Target(tuple(SEGMENT.findall(name)), entry, _label(name))
         # Helm reads `name=value` as a list of assignments. The value may be a secret, so it is not shown.
         for value in filter(None, entry.values):
-            for further in _FURTHER_NAME.findall(value):
-                yield _Target(tuple(_SEGMENT.findall(further)), entry, f"what follows a comma in {_label(name)}")
+            for further in FURTHER_NAME.findall(value):
+                yield _Target(tuple(SEGMENT.findall(further)), entry, f"what follows a comma in {_label(name)}")
 
 
 def _clashes(entries: list[SetEntry]) -> Iterator[str]:

@@ -29,9 +29,9 @@ class Cause:
     cue: str = ""
     """A regular expression for the words of a message that point to it."""
     finding: str = ""
-    """One for the `RULE: MESSAGE` of a finding that shows it. By default, any finding of its first rule does."""
+    """A regular expression for the `RULE: MESSAGE` of a finding that shows it; by default, any of its first rule."""
     in_files: str = ""
-    """One for the Terraform code that points to it."""
+    """A regular expression for the Terraform code that points to it."""
 
 
 @dataclass(frozen=True)

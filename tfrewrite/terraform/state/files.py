@@ -13,8 +13,8 @@ Kind = Literal["state", "plan"]
 
 MAX_BYTES = 1_000_000_000
 
-MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
-"""What reading a document raises where a field is missing or has the wrong type."""
+WRONG_SHAPE = (LookupError, TypeError, AttributeError, RecursionError)
+"""What reading JSON raises where a field is missing, has the wrong type or is nested too deeply."""
 
 _COMMANDS = {
     "state": "Save the state with `terraform state pull > FILE`.",
@@ -63,7 +63,7 @@ def read_document(path: str, kind: Kind, build: Callable[[Json], T]) -> T:
         return build(document)
     except StateError as problem:
         raise error(str(problem)) from None
-    except MALFORMED:
+    except (*WRONG_SHAPE, ValueError):
         raise error(f"is not a valid {kind}: a field is missing or has the wrong type") from None
 
 
@@ -72,9 +72,11 @@ def reading_attributes(*paths: str) -> Iterator[None]:
     """Only the code for a provider knows the shape of its attributes, so a wrong one shows late. Raises StateError."""
     try:
         yield
-    except MALFORMED:
-        problem = "has an attribute that is missing or of the wrong type. Save it again, and do not edit it."
-        raise StateError(f"{' or '.join(paths)} {problem}") from None
+    except WRONG_SHAPE as error:
+        raise StateError(
+            f"{' or '.join(paths)} has an attribute that is missing or of the wrong type. Save it again, and do not "
+            f"edit it. If that does not help, this is a bug in tfrewrite ({type(error).__name__}); please report it."
+        ) from None
 
 
 def _read_bytes(path: str) -> bytes:

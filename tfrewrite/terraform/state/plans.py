@@ -61,7 +61,7 @@ class Plan:
     """Of each managed object, after the moves and the refresh."""
     arguments: dict[Address, frozenset[str]]
     """The arguments that each resource block sets, by its address without keys."""
-    gap: str | None
+    why_incomplete: str | None
     """Why this plan does not show all that an apply would do, as the end of a sentence about it."""
     invokes_actions: bool
 
@@ -80,11 +80,13 @@ def _plan(path: str, document: Json) -> Plan:
     versions = dict(_schema_versions(document.get("prior_state", {}).get("values", {}).get("root_module", {})))
     arguments = dict(_arguments(document.get("configuration", {}).get("root_module", {}), ()))
     left_out = versions.keys() - {(change.address, change.deposed) for change in changes}
-    gap = _gap(document, bool(left_out))
-    return Plan(path, changes + outputs, drift, versions, arguments, gap, bool(document.get("action_invocations")))
+    why_incomplete = _why_incomplete(document, bool(left_out))
+    return Plan(
+        path, changes + outputs, drift, versions, arguments, why_incomplete, bool(document.get("action_invocations"))
+    )
 
 
-def _gap(document: Json, leaves_out_objects: bool) -> str | None:
+def _why_incomplete(document: Json, leaves_out_objects: bool) -> str | None:
     if document.get("errored"):
         return "failed"
     # OpenTofu has no `complete`, and Terraform calls a refresh-only plan complete.

@@ -13,7 +13,7 @@ from tfrewrite.terraform.addresses import Address
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.state.deployed import Deployed, deployed, has_states
-from tfrewrite.terraform.state.files import MALFORMED
+from tfrewrite.terraform.state.files import WRONG_SHAPE
 from tfrewrite.terraform.state.states import Instance
 from tfrewrite.terraform.values.every_use import possible_texts
 
@@ -54,7 +54,7 @@ def may_hold(block: Section, is_at_risk: Callable[[Instance], bool]) -> bool:
     found = installed_for(block)
     try:
         return bool(found.missing) or any(map(is_at_risk, found.instances))
-    except MALFORMED:
+    except WRONG_SHAPE:
         return True
 
 

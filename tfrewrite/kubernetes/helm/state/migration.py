@@ -8,7 +8,7 @@ from tfrewrite.terraform.state.attributes import UNKNOWN, differences, marked_pa
 from tfrewrite.terraform.state.files import Json, reading_attributes
 from tfrewrite.terraform.state.plans import Change, Plan
 from tfrewrite.terraform.state.states import Instance, State
-from tfrewrite.upgrade.plan_review import gap_in, is_a_change
+from tfrewrite.upgrade.plan_review import errors_if_incomplete, is_a_change
 from tfrewrite.upgrade.state_migration import PLAN_AGAIN, Migration, mismatches
 
 _PASSWORD = "repository_password"
@@ -27,7 +27,7 @@ def migrate_releases(state: State, plan: Plan) -> Migration:
 
 
 def _migration(state: State, plan: Plan) -> Migration:
-    migration = Migration(refusals=[(None, problem) for problem in gap_in(plan)])
+    migration = Migration(refusals=[(None, problem) for problem in errors_if_incomplete(plan)])
     migration.refusals = migration.refusals or list(mismatches(state, plan))
     if migration.refusals:
         return migration

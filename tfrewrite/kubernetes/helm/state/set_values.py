@@ -8,8 +8,8 @@ from tfrewrite.terraform.state.files import Json
 
 SET_LISTS = ("set", "set_list", "set_sensitive")
 
-_SEGMENT = re.compile(r"\[[^\]]*\]|(?:\\.|[^.\[\\])+")
-_FURTHER_NAME = re.compile(r"(?<!\\),([^,={}]+)=")
+SEGMENT = re.compile(r"\[[^\]]*\]|(?:\\.|[^.\[\\])+")
+FURTHER_NAME = re.compile(r"(?<!\\),([^,={}]+)=")
 
 Entry = tuple[str, str | tuple[str, ...], str]
 """The name, the value and the type."""
@@ -29,8 +29,8 @@ def entries(listed: Json, drops_blanks: bool = False) -> list[Entry]:
 def paths_of(entry: Entry) -> Iterator[tuple[str, ...]]:
     """The places in the chart's values that it sets. Helm reads `name=value` as a list of assignments."""
     name, value, _ = entry
-    for target in {name, *_FURTHER_NAME.findall(value if isinstance(value, str) else "")}:
-        yield tuple(_SEGMENT.findall(target))
+    for target in {name, *FURTHER_NAME.findall(value if isinstance(value, str) else "")}:
+        yield tuple(SEGMENT.findall(target))
 
 
 def order_matters(listed: list[Entry]) -> bool:
@@ -44,7 +44,7 @@ def has_blank_element(listed: list[Entry]) -> bool:
     """Whether all that is set in an element of a list is blank, as with `a[0].b = ""`. helm 2 leaves it out."""
     blank, filled = set[tuple[str, ...]](), set[tuple[str, ...]]()
     for name, value, _ in listed:
-        path = tuple(_SEGMENT.findall(name))
+        path = tuple(SEGMENT.findall(name))
         elements = [path[: at + 1] for at, segment in enumerate(path[:-1]) if segment.startswith("[")]
         if value == "":
             blank.update(elements[-1:])
