@@ -37,11 +37,11 @@ def required_providers(module: Module) -> list[Section]:
 def constraints_of(module: Module, provider: str) -> Iterator[Expression]:
     for value in requirements_of(module, provider):
         version = value.node.attribute("version") if isinstance(value.node, nodes.Object) else None
-        if string_of(node := version.value if version else value.node):
+        if string_of(node := version.value if version else value.node).strip():
             yield value.at(node)
     label = label_for(module, provider)
     for block in module.blocks("provider", label) if label else ():
-        if (legacy := block.value("version")) and string_of(legacy.node):
+        if (legacy := block.value("version")) and string_of(legacy.node).strip():
             yield legacy
 
 
@@ -94,7 +94,12 @@ def edits_to_add_constraint(
     version = Entry("version", f'"{constraint}"')
     entry = Entry(label, [Entry("source", f'"{provider}"'), version], always_object=True)
     for value in requirements_of(module, provider):
-        return (value, value.source.writer.add(value.node, [version])) if isinstance(value.node, nodes.Object) else None
+        if not isinstance(value.node, nodes.Object):
+            return None
+        if existing := value.node.attribute("version"):
+            # It is blank, or is not a plain string.
+            return value, value.source.writer.replace(existing.value, f'"{constraint}"')
+        return value, value.source.writer.add(value.node, [version])
     for holder in required_providers(module):
         return holder.whole, holder.whole.source.writer.add(holder.layers[0].container, [entry])
     return edits_to_add_settings(module, [*settings, Entry("required_providers", [entry])], label)
