@@ -54,8 +54,8 @@ def main() -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Under PYTHONUNBUFFERED, as in many containers, each module would cost a system call.
-            is_live = stream is sys.stderr or stream.isatty()
-            stream.reconfigure(errors="backslashreplace", write_through=None if is_live else False)
+            is_unbuffered = stream is sys.stderr or stream.isatty()
+            stream.reconfigure(errors="backslashreplace", write_through=None if is_unbuffered else False)
     status = _run()
     with suppress(OSError):
         sys.stderr.flush()
