@@ -1,11 +1,13 @@
-"""The variables that pipelines and scripts set: `TF_VAR_`, `-var` and `-var-file`. The files are only searched."""
+"""The variables that pipelines, scripts and services set, as with `TF_VAR_` or `-var`. Commands are only searched."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from tfrewrite.terraform.files import VARIABLES
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.runner_files import files_by_folder, runner_texts
+from tfrewrite.terraform.values.runner_resources import runner_resources
 
 _NAMED = re.compile(r"""TF_VAR_([\w-]+)|-var[\s=,"'\\-]{1,80}([\w-]+)=""")
 _COMPUTED_NAME = re.compile(r"""(?:TF_VAR_|\s-var[ ="']+)[$%{]""")
@@ -25,11 +27,15 @@ def command_line_of(root: Module) -> CommandLine:
     top = workspace.tree.top_of(root.directory)
 
     def search() -> CommandLine:
+        resources = list(runner_resources(workspace.tree, top))
         # A pipeline may include YAML files of any name.
-        texts = runner_texts(workspace.tree, top, ".yml", ".yaml")
-        text = "\n".join(text for _, text in texts if "-var" in text or "TF_VAR_" in text)
+        texts = (text for _, text in runner_texts(workspace.tree, top, ".yml", ".yaml"))
+        text = "\n".join(
+            text for text in chain(texts, (code for code, _ in resources)) if "-var" in text or "TF_VAR_" in text
+        )
         files = tuple(it for _, names in files_by_folder(workspace.tree, top) for it in names if it.endswith(VARIABLES))
         is_read = all(path.endswith(files) or (files and "$" in path) for path in _FILE.findall(text))
-        return CommandLine(set(map("".join, _NAMED.findall(text))), not is_read or bool(_COMPUTED_NAME.search(text)))
+        names = {*map("".join, _NAMED.findall(text)), *(name for _, named in resources for name in named)}
+        return CommandLine(set(filter(None, names)), not is_read or None in names or bool(_COMPUTED_NAME.search(text)))
 
     return workspace.remember((CommandLine, top), search)
