@@ -13,3 +13,12 @@ def test_the_new_types_are_pushed_before_the_plan_that_helm_needs(project):
     output = CliRunner().invoke(cli, ["fix", str(project.root), *flags]).output
 
     assert output.index("terraform state push") < output.index("terraform plan -out")
+
+
+def test_an_address_is_found_in_a_script_that_powershell_saved(project):
+    project.write({"main.tf": 'resource "kubernetes_namespace" "quay" {}\n'})
+    project.write({"down.ps1": "terraform state rm kubernetes_namespace.quay\r\n".encode("utf-16")})
+
+    output = CliRunner().invoke(cli, ["check", str(project.root), "--select", "kubernetes-upgrade"]).output
+
+    assert "down.ps1" in output

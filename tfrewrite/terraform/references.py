@@ -137,9 +137,16 @@ def _traversals_in(node: nodes.Node) -> list[tuple[Address, nodes.Traversal]]:
                 found.append((address, each))
             pending += [step.key for step in reversed(each.steps) if isinstance(step.key, nodes.Node)]
             pending.append(each.base)
+        elif type(each) is nodes.Block and (ignored := ignored_paths(each)):
+            pending += [item for item in reversed(each.body.items) if item is not ignored]
         elif type(each) not in (nodes.Name, nodes.Literal):
             pending += reversed(each.children())
     return found
+
+
+def ignored_paths(node: nodes.Node) -> nodes.Attribute | None:
+    """The `ignore_changes` of a `lifecycle` block. Its traversals start at the resource, and are no references."""
+    return node.body.attribute("ignore_changes") if isinstance(node, nodes.Block) and node.type == "lifecycle" else None
 
 
 def addresses_in(value: Expression) -> list[Address]:

@@ -11,6 +11,7 @@ from tfrewrite.terraform.addresses import OBJECTS, Address
 from tfrewrite.terraform.files import TESTS
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import local_source
+from tfrewrite.terraform.references import ignored_paths
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.source import Source
 
@@ -82,8 +83,9 @@ def _mentions(item: Expression, module: Module) -> Iterator[Mention]:
         for it in item.node.walk()
         if is_static and isinstance(it, nodes.Attribute) and it.name in _TAKE_ADDRESSES
     ]
+    ignored = list(filter(None, map(ignored_paths, item.node.walk())))
     for use in names_used(item.node):
-        if use.binder is None and use.steps:
+        if use.binder is None and use.steps and not any(paths.contains(use.name) for paths in ignored):
             place = item.at(nodes.Traversal(use.name.start, use.steps[-1].end, use.name, use.steps))
             words: list[tuple[object, nodes.Node]] = [
                 (use.name.name, use.name),

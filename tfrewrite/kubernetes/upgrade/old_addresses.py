@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tfrewrite.kubernetes.upgrade import reasons
-from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, RENAMED_TYPES
+from tfrewrite.kubernetes.upgrade.scripts import scripts_naming
+from tfrewrite.kubernetes.upgrade.unit import KUBERNETES, OLD_TYPE
 from tfrewrite.lint.reasons import JSON_FILE, PROTECTED_FILE, UNFOLLOWABLE, UNREADABLE_TEMPLATE, Risk
 from tfrewrite.lint.text_search import without_comment_lines
 from tfrewrite.terraform.addresses import Address
@@ -13,14 +14,11 @@ from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.requirements import requirements_in
 from tfrewrite.terraform.source import FILLED_IN, Origin
 from tfrewrite.terraform.state.moves import address_at
-from tfrewrite.terraform.uses.copies import scripts_in
 from tfrewrite.terraform.uses.model import name_from
 
-_OLD_TYPE = rf"(?<![\w-])(?:{'|'.join(RENAMED_TYPES)})"
-_OLD_ADDRESS = re.compile(rf"{_OLD_TYPE}\.[\w-]+")
-_OLD_ADDRESS_OR_MOCK = re.compile(rf'{_OLD_TYPE}[."]')
-_COMPUTED_NAME = re.compile(rf'{_OLD_TYPE}(?:"[ \t]+"|\.)[\w-]*{FILLED_IN}')
-_QUOTED_DEPENDENCY = re.compile(rf'\bdepends_on\s*=\s*\[(?:[^\[\]]|\[[^\[\]]*\])*?"(?:data\.)?{_OLD_TYPE}\.')
+_OLD_ADDRESS_OR_MOCK = re.compile(rf'{OLD_TYPE}[."]')
+_COMPUTED_NAME = re.compile(rf'{OLD_TYPE}(?:"[ \t]+"|\.)[\w-]*{FILLED_IN}')
+_QUOTED_DEPENDENCY = re.compile(rf'\bdepends_on\s*=\s*\[(?:[^\[\]]|\[[^\[\]]*\])*?"(?:data\.)?{OLD_TYPE}\.')
 
 
 def risks_of_rename(module: Module, old: Address, new: Address) -> Iterator[Risk]:
@@ -28,9 +26,7 @@ def risks_of_rename(module: Module, old: Address, new: Address) -> Iterator[Risk
         yield reasons.NAME_TAKEN.at(str(new))
     if module.is_declared(old) and sum(not it.source.is_override for it in module.places_of(old)) != 1:
         yield UNFOLLOWABLE.at("it is declared twice, or only in an override")
-    if old.kind == "resource" and (script := _addresses_in_scripts(module).get(str(old))):
-        yield reasons.NAMED_IN_SCRIPT.at(name_from(module, script))
-    for path in (path for path, address in _addresses_in_terragrunt(module) if address == ".".join(old.labels)):
+    for path in scripts_naming(module, old):
         yield reasons.NAMED_IN_SCRIPT.at(name_from(module, path))
 
 
@@ -53,30 +49,6 @@ def _directory_of(caller: Module, address: Address) -> str | None:
     for call in address.module:
         module = module and module.child(call.name)
     return module.directory if module else None
-
-
-def _addresses_in_scripts(module: Module) -> dict[str, str]:
-    """Each with a file that has it. Which root a script is for is not asked."""
-    tree = module.workspace.tree
-    top = tree.top_of(module.directory)
-
-    def find() -> dict[str, str]:
-        texts = {path: without_comment_lines(text_to_search(path)) for path in scripts_in(tree, top)}
-        return {address: path for path, text in texts.items() for address in _OLD_ADDRESS.findall(text)}
-
-    return module.workspace.on_disk.remember(("old addresses", top), find)
-
-
-def _addresses_in_terragrunt(module: Module) -> list[tuple[str, str]]:
-    """In hooks, `extra_arguments` and locals, each after its file. A `generate` block is read as code."""
-
-    def find() -> Iterator[tuple[str, str]]:
-        for file in (file for it in module.with_callers() if it.terragrunt for file in it.terragrunt.unit.files):
-            for header in (it for it in file.headers if it.words[0] != "generate"):
-                code = without_comment_lines(file.text[header.start : header.end])
-                yield from ((file.path, address) for address in _OLD_ADDRESS.findall(code))
-
-    return module.remember(_addresses_in_terragrunt, lambda: list(find()))
 
 
 def risks_of_labels(module: Module) -> Iterator[Risk]:

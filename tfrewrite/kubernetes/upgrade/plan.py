@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.entries import Entry
+from tfrewrite.hcl.edit.scopes import iterator_of
 from tfrewrite.kubernetes.upgrade import reasons
 from tfrewrite.kubernetes.upgrade.old_addresses import risks_of_files, risks_of_labels, risks_of_rename
 from tfrewrite.kubernetes.upgrade.unit import (
@@ -26,6 +27,7 @@ from tfrewrite.terraform.renaming import mentions_in
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.state.moves import modules_from
 from tfrewrite.terraform.uses.model import is_published
+from tfrewrite.terraform.values.names import loops_around
 from tfrewrite.upgrade.core_constraints import CoreRelease
 from tfrewrite.upgrade.module_plan import ModulePlan
 from tfrewrite.upgrade.unit import UpgradeUnit
@@ -94,8 +96,8 @@ def _plan_references(plan: ModulePlan) -> None:
 
 def _is_bound(name: str, place: Expression) -> bool:
     item = place.top_level_item
-    loops = (it for it in item.walk() if isinstance(it, nodes.For) and it.contains(place.node))
-    return name in place.source.text[item.start : item.end] and any(name in it.names for it in loops)
+    loops = loops_around(place) if name in place.source.text[item.start : item.end] else []
+    return any(name in (it.names if isinstance(it, nodes.For) else [iterator_of(it)]) for it in loops)
 
 
 def _plan_mocks(plan: ModulePlan) -> None:

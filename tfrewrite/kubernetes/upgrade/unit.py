@@ -16,6 +16,7 @@ from tfrewrite.upgrade.unit import UpgradeUnit
 KUBERNETES = "hashicorp/kubernetes"
 RENAMED_TYPES = SUCCESSORS["resource"]
 """Those of the data sources are among them."""
+OLD_TYPE = rf"(?<![\w-])(?:{'|'.join(RENAMED_TYPES)})"
 
 _ANY_OLD_TYPE = "|".join([*RENAMED_TYPES, *REMOVED_TYPES])
 _SHOWS_AN_OLD_TYPE = re.compile(rf'(?<![\w-])(?:{_ANY_OLD_TYPE})(?:"[ \t]+"|\.[\w$])')
