@@ -10,10 +10,11 @@ from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.blanks import shows_blank
 from tfrewrite.terraform.values.every_use import GeneratedBlock, evaluate, generated_by
 from tfrewrite.terraform.values.following import resolve
-from tfrewrite.terraform.values.model import Value
+from tfrewrite.terraform.values.model import UNKNOWN_PART, Value
 
 _KEEPS_TEXTS_APART = ("format", "join", "tostring", "replace")
 """`replace` can merge two keys, but in a name it escapes dots."""
+_SHOWS_A_LENGTH = {True: ((">", 0), ("!=", 0)), False: (("<", 1), ("==", 0))}
 
 
 class Guard(NamedTuple):
@@ -21,19 +22,6 @@ class Guard(NamedTuple):
 
     test: str
     outcome: bool
-
-    def rules_out_empty(self, code: str) -> bool:
-        """Whether the test is, or one of the tests that it joins is, that this code gives some text."""
-        test, code = "".join(self.test.split()), "".join(code.split())
-        joined_by, other = ("&&", "||") if self.outcome else ("||", "&&")
-        forms = ('{}!=""', '""!={}', "length({})>0", "length({})!=0")
-        forms = forms if self.outcome else ('{}==""', '""=={}', "length({})<1", "length({})==0")
-        parts = [] if any(sign in test for sign in (other, "!(", "?")) else test.split(joined_by)
-        return any(_bare(form.format(code)) == _bare(part) for form in forms for part in parts)
-
-
-def _bare(code: str) -> str:
-    return code.strip("()")
 
 
 class SetEntry(NamedTuple):
@@ -48,6 +36,8 @@ class SetEntry(NamedTuple):
     guard: Guard | None = None
     may_repeat: bool = False
     """It stands for any number of entries, which may have one name and different values."""
+    may_nest: bool = False
+    """It stands for any number of entries, whose names may be such as `a` and `a.b`."""
     is_string: bool = False
     """Its `type` keeps Helm from reading the value as a number, a boolean or null."""
     may_be_empty: bool = False
@@ -64,12 +54,14 @@ def entries_of(holder: Section, block_type: str) -> Iterator[SetEntry]:
         if not block.labels:
             yield _Expansion(block, block).entry(None)
         elif for_each and contents:
-            yield from map(_Expansion(block, contents[0], _guard_of(for_each)).entry, generated_by(block))
+            yield from map(_Expansion(block, contents[0], _condition_of(for_each)).entry, generated_by(block))
 
 
 class _Expansion:
-    def __init__(self, block: Section, content: Section, guard: Guard | None = None) -> None:
-        self._block, self._content, self._guard = block.whole.node, content, guard
+    def __init__(self, block: Section, content: Section, condition: tuple[Expression, bool] | None = None) -> None:
+        self._block, self._content = block.whole.node, content
+        self._guard = _guard_of(*condition) if condition else None
+        self._never_empty = {(it.module, it.text) for it in _not_empty_if(*condition)} if condition else set()
         self._uses = [use for use in names_used(self._block) if use.binder is self._block]
 
     def entry(self, generated: GeneratedBlock | None) -> SetEntry:
@@ -77,6 +69,8 @@ class _Expansion:
         values_of = generated.evaluate if generated else evaluate
         names, values, types = (values_of(it) if it else [] for it in (name, value, type_))
         varies = bool(self._reads(value) or self._reads(type_))
+        is_any_number = generated is not None and generated.is_any_number
+        is_open_ended = any((it.text or "").endswith(UNKNOWN_PART) for it in names)
         return SetEntry(
             self._block,
             [text for text in _texts(names) if text is not None],
@@ -84,10 +78,8 @@ class _Expansion:
             spelling=(value and value.text, type_ and type_.text, generated if varies else None),
             collection=generated and generated.collection,
             guard=self._guard,
-            may_repeat=generated is not None
-            and generated.is_any_number
-            and varies
-            and not self._keeps_keys_apart(name),
+            may_repeat=is_any_number and varies and not self._keeps_keys_apart(name),
+            may_nest=is_any_number and is_open_ended and self._passes_dots_on(name),
             is_string=_texts(types) in (["string"], ["literal"]),
             may_be_empty=any(it.data is not None and shows_blank(it) and not self._is_guarded(it) for it in values),
         )
@@ -98,28 +90,66 @@ class _Expansion:
         keys = (use.name for use in self._reads(name) if use.steps and key_of(use.steps[0]) == "key")
         return any(not any(call.contains(key) for call in merging) for key in keys)
 
+    def _passes_dots_on(self, name: Expression | None) -> bool:
+        escapes = list(filter(_replaces_dots, name.node.walk())) if name else []
+        return any(not any(call.contains(use.name) for call in escapes) for use in self._reads(name))
+
     def _is_guarded(self, value: Value) -> bool:
-        return self._guard is not None and any(self._guard.rules_out_empty(site.text) for site in value.sites)
+        for site in value.sites:
+            if (site.module, site.text) in self._never_empty:
+                return True
+            if isinstance(site.node, nodes.Call):
+                break  # A function such as `trimspace` may empty the text that was tested.
+        return False
 
     def _reads(self, value: Expression | None) -> list[NameUse]:
         return [use for use in self._uses if value and value.node.contains(use.name)]
+
+
+def _replaces_dots(node: nodes.Node) -> bool:
+    match node:
+        case nodes.Call(function="replace", items=[_, nodes.Literal(value="." | "/\\./"), _]):
+            return True
+    return False
 
 
 def _texts(values: list[Value]) -> list[str | None]:
     return list(dict.fromkeys(value.text for value in values))
 
 
-def _guard_of(for_each: Expression) -> Guard | None:
+def _condition_of(for_each: Expression) -> tuple[Expression, bool] | None:
+    """A test, and the outcome without which there are no entries."""
     value = resolve(for_each).expression
     if not isinstance(value.node, nodes.Conditional):
         return None
     test, *results = value.node.items
     is_empty = [isinstance(result, nodes.Tuple | nodes.Object) and not result.items for result in results]
-    if not any(is_empty):
-        return None
-    match test:
+    return (value.at(test), is_empty[1]) if any(is_empty) else None
+
+
+def _guard_of(test: Expression, outcome: bool) -> Guard:
+    match test.node:
         case nodes.Operation(operator="!", items=[operand]):
-            return Guard(value.at(operand).text, not is_empty[1])
+            return Guard(test.at(operand).text, not outcome)
         case nodes.Operation(operator="==" | "!=" as operator, items=[left, right]):
-            return Guard(f"{value.at(left).text} == {value.at(right).text}", is_empty[1] == (operator == "=="))
-    return Guard(value.at(test).text, is_empty[1])
+            return Guard(f"{test.at(left).text} == {test.at(right).text}", outcome == (operator == "=="))
+    return Guard(test.text, outcome)
+
+
+def _not_empty_if(test: Expression, outcome: bool) -> Iterator[Expression]:
+    """The expressions that give some text when the test has this outcome."""
+    pending = [test.node]
+    while pending:
+        match pending.pop():
+            case nodes.Parentheses(items=[inner]):
+                pending.append(inner)
+            case nodes.Operation(operator=operator, items=items) if operator == ("&&" if outcome else "||"):
+                pending += items
+            case nodes.Operation(
+                operator=operator, items=[operand, nodes.Literal(value="")] | [nodes.Literal(value=""), operand]
+            ) if operator == ("!=" if outcome else "=="):
+                yield test.at(operand)
+            case nodes.Operation(
+                operator=operator, items=[nodes.Call(function="length", items=[operand]), nodes.Literal(value=size)]
+            ) if (operator, size) in _SHOWS_A_LENGTH[outcome]:
+                yield test.at(operand)

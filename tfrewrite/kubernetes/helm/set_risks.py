@@ -52,6 +52,8 @@ def _clashes(entries: list[SetEntry]) -> Iterator[str]:
     for entry in entries:
         if entry.may_repeat and entry.names:
             yield f"a dynamic block may give {_label(entry.names[0])} twice"
+        if entry.may_nest:
+            yield f"a dynamic block may give {_label(entry.names[0])} for both `a` and `a.b`"
     targets = [target for entry in entries for target in _targets(entry)]
     for first, second in _overlapping(targets):
         is_same = first.path == second.path and first.entry.spelling == second.entry.spelling

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from textwrap import dedent
+from contextlib import suppress
+from textwrap import dedent, indent
 
 from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.helm import reasons
@@ -12,13 +13,15 @@ from tfrewrite.lint.reasons import Risk
 from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
+from tfrewrite.terraform.values.conversion import NotKnownError
+from tfrewrite.terraform.values.decoding import from_yaml
 from tfrewrite.terraform.values.dependencies import computed_from
 from tfrewrite.terraform.values.every_use import elements, evaluate
 from tfrewrite.terraform.values.model import MAX_ELEMENTS, Collection, Value
 
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
 _HEREDOC = re.compile(r"<<-?(\w+)\n(.*?)^[ \t]*\1\b", re.MULTILINE | re.DOTALL)
-_NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:null|Null|NULL|~)(?![\w>-])")
+_NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:(?:!!)?null|Null|NULL|~)(?![\w>-])")
 _TOP_LEVEL_KEY = re.compile(r"""^(?=[\w"'])""", re.MULTILINE)
 _TOP_LEVEL_NULL = re.compile(r"^[\w.-]+:[ \t]*(?:null|~)", re.MULTILINE)
 _KEY_WITHOUT_A_VALUE = re.compile(
@@ -38,6 +41,8 @@ def risks_of_nulls(release: Section) -> Iterator[Risk]:
             yield reasons.SUBCHART_NULL.at(f"`{name.replace(UNKNOWN, '*')}` may be set to null")
     values = release.value("values")
     texts = [_COMMENT_LINE.sub("", text) for text in _code_and_files_read(values)] if values else []
+    if any("indent(" in text for text in texts):  # The top of one text may then lie under a key of another.
+        texts = [indent(text, " ") for text in texts]
     has_null = any(_NULL.search(_TOP_LEVEL_NULL.sub("", text)) or _KEY_WITHOUT_A_VALUE.search(text) for text in texts)
     if (has_null and any(key in text for key in keys for text in texts)) or (
         values and any(key.startswith(tuple(keys)) for key in _keys_above_a_null(values))
@@ -56,15 +61,22 @@ def _keys_above_a_null(values: Expression) -> Iterator[str]:
     """The top-level keys that hold a null which no text shows, such as an unset `optional()` attribute."""
     for document in (it for each in evaluate(values) for element in elements(each) for it in element.value()):
         if isinstance(document.data, str):
-            # Each top-level key starts a part. A template leaves a key without a value by rendering nothing.
-            parts = _TOP_LEVEL_KEY.split(_COMMENT_LINE.sub("", document.data))[1:]
-            yield from (part.lstrip("\"'") for part in parts if _KEY_WITHOUT_A_VALUE.search(part))
+            with suppress(NotKnownError):
+                yield from _keys_holding_a_null(from_yaml(document.data.replace(UNKNOWN, "x"), document.expression))
+            # A document that is only partly known may not parse. Each top-level key starts a part.
+            for text in _TOP_LEVEL_KEY.split(_COMMENT_LINE.sub("", document.data))[1:]:
+                if _KEY_WITHOUT_A_VALUE.search(text) or _NULL.search(text.partition("\n")[2]):
+                    yield text.lstrip("\"'")
     for part in computed_from(values, into_modules=True):
         for node in part.node.walk():
             if isinstance(node, nodes.Call) and node.function in ("yamlencode", "jsonencode") and node.items:
                 for value in evaluate(part.at(node.items[0])):
-                    entries = value.data.entries if isinstance(value.data, Collection) else {}
-                    yield from (str(key) for key, below in entries.items() if _holds_a_null(below()))
+                    yield from _keys_holding_a_null(value)
+
+
+def _keys_holding_a_null(document: Value) -> Iterator[str]:
+    entries = document.data.entries if isinstance(document.data, Collection) else {}
+    return (str(key) for key, below in entries.items() if _holds_a_null(below()))
 
 
 def _holds_a_null(values: list[Value]) -> bool:
