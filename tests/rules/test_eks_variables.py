@@ -6,6 +6,7 @@ CALL = 'module "eks" {\n  source  = "terraform-aws-modules/eks/aws"\n  version =
 GROUP = "self_managed_node_groups = { a = { %s } }"
 MANAGED = 'eks_managed_node_groups = { a = { ami_type = "AL2_x86_64", %s } }'
 METADATA = '{ http_endpoint = "enabled", http_tokens = "required", http_put_response_hop_limit = 2 }'
+GUARDED = "length(var.it) > 0 ? var.it : null"
 ADDONS = "type = map(object({ preserve = optional(bool), resolve_conflicts_on_update = optional(string) }))"
 
 
@@ -48,6 +49,28 @@ def upgrade(project, arguments, variable):
         (MANAGED % "taints = var.it", "type = set(object({ key = string }))", "in [for taint in var.it : taint] :"),
         ("cluster_addons = var.it", ADDONS, 'coalesce(addon.resolve_conflicts_on_update, "NONE")'),
         ("cluster_addons = var.it", ADDONS, "coalesce(addon.preserve, false)"),
+        ("cluster_encryption_config = var.it", 'default = { resources = ["secrets"] }', GUARDED),
+        (MANAGED % "remote_access = var.it", 'type = map(string)\ndefault = { ec2_ssh_key = "quay" }', GUARDED),
+        (
+            "cluster_compute_config = { enabled = true, node_pools = var.it }",
+            'default = ["system"]',
+            GUARDED,
+        ),
+        (
+            'cluster_compute_config = { enabled = var.it, node_pools = ["system"] }',
+            "default = true",
+            'node_pools = var.it && length(["system"]) > 0 ?',
+        ),
+        (
+            "cluster_encryption_config = var.it",
+            'type = object({ resources = list(string) })\ndefault = { resources = ["secrets"] }',
+            "encryption_config = var.it ",
+        ),
+        (
+            "cluster_encryption_config = { resources = var.it }",
+            'default = ["secrets"]',
+            "encryption_config = { resources = var.it } ",
+        ),
     ],
 )
 def test_the_fix_suits_each_value(project, arguments, variable, written):

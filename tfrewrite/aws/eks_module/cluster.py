@@ -67,7 +67,7 @@ class Cluster:
         """Version 20 withheld the pools unless enabled, and the role unless there were pools. 21 looks for null."""
         inputs = compute.inputs
         enabled, pools = inputs["enabled"], inputs["node_pools"]
-        if pools.possible.is_unset or (enabled.possible.is_always(True) and not pools.possible.may_be_empty):
+        if pools.possible.is_unset or (enabled.is_fixed_at(True) and not pools.may_be_empty):
             return
         if enabled.may_be_turned_on and pools.may_be_turned_on:
             code = f"{operand_code(enabled.code)} && length({pools.code}) > 0 ? {operand_code(pools.code)} : null"

@@ -92,7 +92,7 @@ class Conversion:
                 inputs.assign(key, "null")
             return
         rewrite = self._collection(value, site) if shape.collection else self._object(value, [(None, possible)], site)
-        if shape.empty_becomes and value.on_any_branch.may_be_empty:
+        if shape.empty_becomes and value.may_be_empty:
             rewrite = _null_if_empty(value, rewrite)
         if rewrite.code is not None and possible.may_be_unset:
             rewrite = value.wrapped("try(", rewrite, ", null)")
@@ -231,7 +231,7 @@ def _null_if_empty(value: Operand, rewrite: Rewrite) -> Rewrite:
     node = value.place.node
     if value.is_written and isinstance(node, nodes.Conditional) and rewrite.code is None:
         branches = [value.at(it, value.place, Possible()) for it in node.items[1:]]
-        empty = [it for it in branches if it.on_any_branch.may_be_empty]
+        empty = [it for it in branches if it.may_be_empty]
         if len(empty) == 1 and not empty[0].may_be_turned_on:
             return Rewrite(changes=[*rewrite.changes, *empty[0].in_place(Rewrite("null"))])
     code, elsewhere = value.as_code(rewrite)

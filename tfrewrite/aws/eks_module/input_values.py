@@ -33,6 +33,11 @@ class Possible:
         return cls(tuple(it for it in evaluate(expression, all_branches=True) if isinstance(it.data, Collection)))
 
     @classmethod
+    def with_any_input(cls, expression: Expression) -> "Possible":
+        """If each variable may have any value of its type."""
+        return cls(tuple(_typed(evaluate(expression, all_branches=True))))
+
+    @classmethod
     def of_arguments(cls, call: Section) -> "Possible":
         values = {name: value for name in call.names() if (value := call.value(name))}
         arguments = Collection("object", {name: partial(_in_every_view, value) for name, value in values.items()})

@@ -64,6 +64,12 @@ class Operand(NamedTuple):
     def on_any_branch(self) -> Possible:
         return Possible.any_of([self.possible, self.on_other_branches])
 
+    @property
+    def may_be_empty(self) -> bool:
+        """Also where `-var` or the like gives a variable another value than the files do."""
+        may_differ = self.is_written and not self.is_fixed
+        return self.possible.may_be_empty or (may_differ and Possible.with_any_input(self.place).may_be_empty)
+
     def with_other_objects(self) -> "Operand":
         """It may also be the objects on the branches that the files' values do not take."""
         values = (*self.possible.values, *self.on_other_branches.unlike(self.possible))
