@@ -212,6 +212,17 @@ def test_a_state_that_the_plan_was_not_made_from_is_refused(tmp_path, edit, said
     assert said in Outcome(upgrade, tmp_path).refusal
 
 
+@pytest.mark.parametrize("encoding", ["cp437", "cp1252"])
+def test_a_release_whose_text_was_garbled_in_the_state_is_refused(tmp_path, encoding):
+    text = "city: Zürich"
+    upgrade = Upgrade().installed(values=[text])
+    assert Outcome(upgrade, tmp_path).refusal is None
+
+    upgrade.record["attributes"]["values"] = [text.encode().decode(encoding)]
+
+    assert "from another state" in Outcome(upgrade, tmp_path).refusal
+
+
 def places(value, path=()):
     yield path
     if isinstance(value, dict | list):
