@@ -42,7 +42,6 @@ class Checkout:
         self.top = top
         self.pipelines, self.scripts = list[str](), list[str]()
         self.container_files, self.environment_files = list[str](), list[str]()
-        self.terraform_files = list[str]()
         self.terraform_folders = set[str]()
         """Those with Terraform or Terragrunt files in or below them."""
         self._paths_by_name = defaultdict[str, list[str]](list)
@@ -51,13 +50,10 @@ class Checkout:
         for folder, names in files_by_folder(tree, top):
             if any(name.endswith((*CONFIGURATION, ".hcl")) for name in names):
                 self.terraform_folders.update(ancestors(folder))
-            for name in names:
+            for name in (name for name in names if not name.endswith(_NEVER_RUN)):
                 self._add(os.path.join(folder, name), name)
 
     def _add(self, path: str, name: str) -> None:
-        if name.endswith(_NEVER_RUN):
-            self.terraform_files += [path] if name.endswith(CONFIGURATION) else []
-            return
         # A local action is named by its folder.
         is_an_action = name in ("action.yml", "action.yaml")
         self._paths_by_name[os.path.basename(os.path.dirname(path)) if is_an_action else name].append(path)

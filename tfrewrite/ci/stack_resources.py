@@ -9,6 +9,7 @@ from tfrewrite.ci.checkout import Checkout
 from tfrewrite.ci.job import Job
 from tfrewrite.ci.scripts import UNKNOWN
 from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.runner_files import files_with_runner_resources
 from tfrewrite.terraform.sections import Section
 from tfrewrite.terraform.workspace import Workspace
 
@@ -23,7 +24,8 @@ _NAMES_A_TYPE = re.compile("|".join(_TYPES))
 
 
 def stack_jobs(checkout: Checkout, workspace: Workspace) -> Iterator[Job]:
-    named = (it for it in checkout.terraform_files if _NAMES_A_TYPE.search(workspace.tree.files.text_to_search(it)))
+    files = files_with_runner_resources(workspace.tree, checkout.top)
+    named = (it for it in files if _NAMES_A_TYPE.search(workspace.tree.files.text_to_search(it)))
     for directory in dict.fromkeys(map(os.path.dirname, named)):
         # A folder that cannot be read is reported, or is a possible use, already.
         with suppress(InputError):

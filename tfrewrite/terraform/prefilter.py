@@ -31,7 +31,10 @@ UNIT_SOURCE = "unit source"
 """In place of a block's type, for a public module that a Terragrunt file may run."""
 IGNORE_COMMENT = ("comment", "tfrewrite:")
 """Not a block. A module with one is checked, as the comment may have outlived what it silenced."""
+RUNNER_RESOURCE = ("resource", "runner")
+"""Not a type. It stands for any resource that may set up a service which runs Terraform, or give it variables."""
 
+_RUNNER_WORDS = ("tfe_", "spacelift_", "scalr_", "env0_", "TF_VAR_")
 _LIKE_A_SOURCE = re.compile(rb'\bsource"?\s*[=:]\s*(?:"([^"$\n]*)"|["\w(])')
 _LACKS_A_VALUE = re.compile(r"=(?<= =)[ \t]*+[\r\n}=](?<!==)")
 _END_OF_A_STRING = re.compile(r'["/]([\w-]++)(?=")')
@@ -93,6 +96,8 @@ def _kinds(text: str, suffix: str) -> frozenset[BlockKind]:
     kinds = {kind for kind in kinds if kind[0] != "module"}
     if IGNORE_COMMENT[1] in text:
         kinds.add(IGNORE_COMMENT)
+    if any(word in text for word in _RUNNER_WORDS):
+        kinds.add(RUNNER_RESOURCE)
     kinds.update(("module", literal_source(file, header) or "") for header in file.headers_of("module"))
     return frozenset(kinds.union(("required_providers", name) for name in _required_types(file)))
 

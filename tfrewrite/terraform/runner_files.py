@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from tfrewrite.terraform.files import text_to_search
+from tfrewrite.terraform.files import CONFIGURATION, text_to_search
 from tfrewrite.terraform.tree import Tree
 
 PIPELINE = re.compile(
@@ -55,6 +55,13 @@ def runner_texts(tree: Tree, top: str, *other_suffixes: str) -> Iterator[tuple[s
         for path in paths:
             if path.endswith(other_suffixes) or may_start_terraform(path[len(top) :].lstrip(os.sep)):
                 yield path, text_to_search(path)
+
+
+def files_with_runner_resources(tree: Tree, top: str) -> Iterator[str]:
+    """The Terraform files that may have one. Without this filter, every worker would read all of them again."""
+    for folder, names in files_by_folder(tree, top):
+        if folder not in tree.without_runner_resources:
+            yield from (os.path.join(folder, name) for name in names if name.endswith(CONFIGURATION))
 
 
 def _is_entered(tree: Tree, top: str, folder: str) -> bool:

@@ -45,6 +45,8 @@ class Tree:
         """For a source file, the directories that have a symbolic link to it."""
         self.broken: dict[str, list[InputError]] = {}
         """For a directory, its Terraform files that cannot be read."""
+        self.without_runner_resources = set[str]()
+        """The directories whose files are known to have no `prefilter.RUNNER_RESOURCE`."""
         self.possible_uses = SourceIndex()
         self.roots = list[str]()
         """The directories that were given; outside a repository, the working directory too."""

@@ -21,7 +21,7 @@ from tfrewrite.lint.rule import Rule, Rules, Trigger
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.files import CONFIGURATION, InputError
 from tfrewrite.terraform.module_sources import UNKNOWN
-from tfrewrite.terraform.prefilter import IGNORE_COMMENT, BlockKind, Declared, declared_in
+from tfrewrite.terraform.prefilter import IGNORE_COMMENT, RUNNER_RESOURCE, BlockKind, Declared, declared_in
 from tfrewrite.terraform.tree import Tree, is_within
 from tfrewrite.terraform.uses.computed_sources import index_calls, index_calls_in_templates
 from tfrewrite.terraform.uses.other_programs import index_calls_of_other_programs
@@ -154,6 +154,8 @@ class Discovery:
             self._tree.note_calls(directory, self._module_sources[directory])
             if errors := [error for error in declared.errors if error.path.endswith(CONFIGURATION)]:
                 self._tree.broken[directory] = errors
+            elif not only_calls and RUNNER_RESOURCE not in declared.kinds:
+                self._tree.without_runner_resources.add(directory)
             yield directory, declared
 
     def _read_the_rest(self, wanted: Collection[str], boundary: str | None) -> None:

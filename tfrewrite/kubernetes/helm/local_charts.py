@@ -5,8 +5,6 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Any, NamedTuple
 
-import yaml
-
 from tfrewrite.terraform.files import ancestors, is_within, text_to_search
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.every_use import evaluate, possible_texts
@@ -75,6 +73,9 @@ def _read(folder: str) -> LocalChart | None:
 
 def _mapping_in(path: str) -> dict[str, Any]:
     """Every scalar stays text, so that the version 1.10 is not the number 1.1."""
+    # It is slow to import, and most runs do not need it.
+    import yaml
+
     with suppress(yaml.YAMLError, RecursionError):
         if isinstance(content := yaml.load(text_to_search(path), yaml.BaseLoader), dict):
             return content
