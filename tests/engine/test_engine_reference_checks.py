@@ -96,7 +96,7 @@ def test_a_safe_fix_that_gives_a_new_finding(project, rewrite_host_to):
     rewrite_host_to('"new"\n  token = data.aws_eks_cluster_auth.quay.token')
     hosted = 'terraform {\n  cloud {}\n}\n\ndata "aws_eks_cluster_auth" "quay" {\n  name = "quay"\n}\n'
     project.write({"app/main.tf": PROVIDER, "app/more.tf": hosted})
-    assert_refused(project, "the result has a static-token finding that the input did not")
+    assert_refused(project, "the result has a finding of static-token that the input did not")
 
 
 @pytest.mark.parametrize(

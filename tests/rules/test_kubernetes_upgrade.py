@@ -1,3 +1,4 @@
+import pytest
 from click.testing import CliRunner
 
 from tfrewrite.cli.main import cli
@@ -22,3 +23,26 @@ def test_an_address_is_found_in_a_script_that_powershell_saved(project):
     output = CliRunner().invoke(cli, ["check", str(project.root), "--select", "kubernetes-upgrade"]).output
 
     assert "down.ps1" in output
+
+
+@pytest.mark.parametrize(
+    ("code", "made", "held_back"),
+    [
+        ('provider "helm" {\n  kubernetes {}\n}\n\nresource "kubernetes_namespace" "quay" {}\n', "helm", "kubernetes"),
+        (
+            'provider "kubernetes" {}\n\nresource "helm_release" "quay" {\n  chart = "oci://r.test/quay"\n}\n',
+            "kubernetes",
+            "helm",
+        ),
+    ],
+)
+def test_one_upgrade_adds_the_terraform_block_while_another_is_held_back(project, code, made, held_back):
+    select = ("helm-upgrade", "kubernetes-upgrade")
+
+    report = project.write(code).fix(select=select)
+
+    assert not report.errors
+    assert f"hashicorp/{made}" in project.read() and f"hashicorp/{held_back}" not in project.read()
+    left = [(it.rule, it.line, it.reasons) for it in report.findings if not it.applied]
+    assert left == [(it.rule, it.line, it.reasons) for it in project.fix(select=select).findings]
+    assert {rule for rule, *_ in left} == {f"{held_back}-upgrade"}

@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable
+from functools import cached_property
 from typing import NamedTuple
 
 from tfrewrite.engine.fix.documents import rewrite
@@ -114,7 +115,7 @@ class Planner:
     def _require_nothing_new(self, findings: dict[FindingKey, Finding]) -> None:
         """A fix that carries a risk may bring a fault to light. A safe one must leave none that was not there."""
         if key := next((key for key in findings if key not in self.tracked), None):
-            raise VerificationError(f"the result has a {key.rule} finding that the input did not", key.path)
+            raise VerificationError(f"the result has a finding of {key.rule} that the input did not", key.path)
 
     def accepts(self, finding: Finding) -> bool:
         return all(self.job.accepts_risk(risk, finding.place.source.path) for risk in finding.fix.risks)
@@ -149,10 +150,19 @@ class Planner:
                 del self.tracked[key]
         for key, finding in findings.items():
             known = self.tracked.get(key)
-            if not (known or key in self.first.findings or self._took_a_risk):
+            if not (known or key in self.first.findings or self._took_a_risk or self._has_moved(key, finding)):
                 continue
             span = known.span if known else self._original_span(finding.place)
             self.tracked[key] = Tracked(finding, span, key in chosen)
+
+    def _has_moved(self, key: FindingKey, finding: Finding) -> bool:
+        """A group that is held back may name other blocks, as when another upgrade has added the `terraform` block."""
+        return (key.rule, finding.group) in self._held_back_groups and not self.accepts(finding)
+
+    @cached_property
+    def _held_back_groups(self) -> set[tuple[str, Hashable]]:
+        grouped = ((key, it) for key, it in self.first.findings.items() if it.group is not None)
+        return {(key.rule, finding.group) for key, finding in grouped if not self.accepts(finding)}
 
     def _original_span(self, place: Expression) -> tuple[int, int]:
         start, end = place.node.start, place.node.end
