@@ -58,6 +58,15 @@ def test_who_is_ready_and_what_would_free_the_most(world, fleet):
     assert report(world, "--merge", "out") == made
 
 
+def test_a_type_that_stays_is_no_blocker(world):
+    Project(world.root / "hosted").write(HOSTED).write({"edge.tf": 'resource "kubernetes_csi_driver" "edge" {}\n'})
+    made = report(world, "hosted", "--select", "static-token,kubernetes-upgrade")
+    assert "kubernetes-type-differs" in {it["reason"] for it in made["repositories"][0]["findings"]}
+    assert [(it["reason"], it["frees"]) for it in made["blockers"] if not it["upgrade"]] == [
+        ("hosted-runner", ["hosted"])
+    ]
+
+
 def test_an_upgrade_that_is_not_selected_is_not_called_ready(world, fleet):
     assert report(world, "ready", "token")["upgrades"]["helm-upgrade"]["not assessed"] == ["ready"]
 

@@ -29,7 +29,7 @@ class ForgeCall(NamedTuple):
             return self.method(forges, *self.arguments)
         except Failure as failure:
             return failure
-        except (LookupError, TypeError, AttributeError):
+        except (LookupError, TypeError, AttributeError, ValueError):
             return Failure("the server's reply lacks what its API documents")
 
 

@@ -71,7 +71,9 @@ def ranked_blockers(report: BatchReport) -> list[RankedBlocker]:
     for result in report.repositories:
         by_upgrade = defaultdict[str | None, dict[str, Blocker]](dict)
         for finding in result.findings:
-            by_upgrade[_upgrade_of(finding)].update((it.reason, it) for it in finding.blockers)
+            # What an upgrade reports outside its units, such as a type that stays, holds nothing back.
+            if (upgrade := _upgrade_of(finding)) or not finding.rule.endswith("-upgrade"):
+                by_upgrade[upgrade].update((it.reason, it) for it in finding.blockers)
         for upgrade, blockers in by_upgrade.items():
             for reason, blocker in blockers.items():
                 entry = ranked.setdefault(
