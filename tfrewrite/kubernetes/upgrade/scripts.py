@@ -10,7 +10,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.kubernetes.upgrade.unit import OLD_TYPE
 from tfrewrite.lint.text_search import without_comment_lines
 from tfrewrite.terraform.addresses import Address
-from tfrewrite.terraform.files import SCRIPTS, InputError
+from tfrewrite.terraform.files import CONFIGURATION, SCRIPTS, InputError
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.runner_files import files_by_folder, may_start_terraform
 from tfrewrite.terraform.sections import Expression
@@ -57,9 +57,12 @@ def _scripts(workspace: Workspace, top: str) -> Iterator[tuple[str, str]]:
 
 def _commands(workspace: Workspace, top: str) -> Iterator[tuple[str, str]]:
     """The strings behind each block that has a provisioner or an external program. References are no strings."""
-    texts = {it: workspace.tree.files.text_to_search(it) for it in checkout_at(workspace.tree, top).terraform_files}
-    folders = (os.path.dirname(path) for path, text in texts.items() if any(word in text for word in _RUNS_A_COMMAND))
-    for folder in dict.fromkeys(folders):
+    for folder, names in files_by_folder(workspace.tree, top):
+        paths = (os.path.join(folder, name) for name in names if name.endswith(CONFIGURATION))
+        if not any(
+            word in text for text in map(workspace.tree.files.text_to_search, paths) for word in _RUNS_A_COMMAND
+        ):
+            continue
         # A folder that cannot be read is reported, or is a possible use, already.
         with suppress(InputError):
             for part in (it for module in workspace.views(folder) for it in _parts_of_commands(module)):

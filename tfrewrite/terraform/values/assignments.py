@@ -20,7 +20,6 @@ from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.inputs import inputs_named
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses
 from tfrewrite.terraform.values.command_line import command_line_of
-from tfrewrite.terraform.workspace import Workspace
 from tfrewrite.terraform.wrappers import run_directory
 
 _YAML_KEY = re.compile(r"""(?<![\w-])([\w-]++)["']?:(?!\S)""")
@@ -42,7 +41,7 @@ class Assigned(NamedTuple):
     is_unread: bool
     """Whether some use may pass a value that cannot be read."""
     may_be_overridden: bool
-    """Whether some root takes values, of any variable, from a hosted workspace or a file that is not there."""
+    """Whether some root takes values, of any variable, from a hosted workspace or a file that cannot be read."""
 
 
 def default_of(reference: Reference) -> Expression | None:
@@ -73,6 +72,7 @@ def _assigned_to(module: Module, name: str) -> Assigned:
     distant = [it for it in _in_repository(module, name) if it.source.path not in paths] if is_a_root else []
     is_omitted = _UseAnswer.OMITS_IT in answers or (is_a_root and not own)
     is_unread, may_be_overridden = _UseAnswer.CANNOT_BE_READ in answers, _UseAnswer.MAY_BE_OVERRIDDEN in answers
+    may_be_overridden |= is_a_root and _variable_files(module).has_unreadable
     return Assigned([*passed, *own, *tested], distant, is_omitted, is_unread, may_be_overridden)
 
 
@@ -123,7 +123,7 @@ def _in_repository(module: Module, name: str) -> list[Expression]:
 
     def find() -> list[Expression]:
         found, outside = [], Module(workspace, top, [])
-        for file in workspace.remember((VARIABLES, top), lambda: _files_by_name(workspace, top)).get(name, ()):
+        for file in _variable_files(module).by_name.get(name, ()):
             with suppress(InputError):
                 found += [Expression(it.value, file, outside) for it in [file.attribute(name)] if it]
         # A thousand environments mostly set a few different values.
@@ -145,12 +145,29 @@ def _is_set_by_atmos(module: Module, name: str) -> bool:
     return name in workspace.remember((ATMOS, top), keys)
 
 
-def _files_by_name(workspace: Workspace, top: str) -> dict[str, list[Source]]:
-    found = defaultdict(list)
-    for directory, names in files_by_folder(workspace.tree, top):
-        for name in (name for name in names if name.endswith(VARIABLES)):
-            with suppress(InputError):
-                file = workspace.source(os.path.join(directory, name), name)
-                for header in file.headers:
-                    found[header.words[0]].append(file)
-    return found
+class _VariableFiles(NamedTuple):
+    """The .tfvars files of a repository."""
+
+    by_name: dict[str, list[Source]]
+    """By each variable that they set."""
+    has_unreadable: bool
+    """Such as an encrypted one."""
+
+
+def _variable_files(module: Module) -> _VariableFiles:
+    workspace = module.workspace.on_disk
+    top = workspace.tree.top_of(module.directory)
+
+    def find() -> _VariableFiles:
+        by_name, has_unreadable = defaultdict(list), False
+        for directory, names in files_by_folder(workspace.tree, top):
+            for name in (name for name in names if name.endswith(VARIABLES)):
+                try:
+                    file = workspace.source(os.path.join(directory, name), name)
+                    for header in file.headers:
+                        by_name[header.words[0]].append(file)
+                except InputError:
+                    has_unreadable = True
+        return _VariableFiles(by_name, has_unreadable)
+
+    return workspace.remember((VARIABLES, top), find)

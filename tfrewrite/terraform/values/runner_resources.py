@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.files import CONFIGURATION, InputError
-from tfrewrite.terraform.runner_files import files_by_folder
+from tfrewrite.terraform.files import InputError
+from tfrewrite.terraform.runner_files import files_with_runner_resources
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.tree import Tree
 
@@ -22,14 +22,13 @@ _WORDS = ("TF_VAR_", *_NAMING_ARGUMENTS, *_WITH_A_BLOCK_FOR_EACH, _MOUNTED_FILE)
 
 def runner_resources(tree: Tree, top: str) -> Iterator[tuple[str, list[str | None]]]:
     """The code of each, and the variables that it names. None stands for any variable."""
-    for folder, names in files_by_folder(tree, top):
-        for name in (name for name in names if name.endswith(CONFIGURATION)):
-            text = tree.files.text_to_search(path := os.path.join(folder, name))
-            if any(word in text for word in _WORDS):
-                try:
-                    yield from _resources_in(tree.files.source(path, name))
-                except InputError:
-                    yield text, [None]
+    for path in files_with_runner_resources(tree, top):
+        text = tree.files.text_to_search(path)
+        if any(word in text for word in _WORDS):
+            try:
+                yield from _resources_in(tree.files.source(path, os.path.basename(path)))
+            except InputError:
+                yield text, [None]
 
 
 def _resources_in(file: Source) -> Iterator[tuple[str, list[str | None]]]:
