@@ -8,6 +8,7 @@ from tfrewrite.hcl import nodes
 from tfrewrite.terraform.files import VARIABLES, ancestors, is_other_hcl, is_within
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.module_sources import UNKNOWN
+from tfrewrite.terraform.references import expression
 from tfrewrite.terraform.sections import Expression, Layer, Section
 from tfrewrite.terraform.source import Source
 from tfrewrite.terraform.terragrunt.inputs import sets_variables
@@ -23,6 +24,19 @@ def is_wrapped(module: Module | None) -> bool:
 
 def is_set_by_a_wrapper(value: Expression) -> bool:
     return value.has_terragrunt_part or value.source.name.endswith(".hcl")
+
+
+def as_generated(value: Expression) -> Expression | None:
+    """An expression of a template, with what the unit fills in. None if that is not known."""
+    module, path, code = value.module, value.source.path, value.text
+    host, place = (
+        module.workspace.source(path, os.path.basename(path)),
+        module.terragrunt and module.terragrunt.unit.place,
+    )
+    for part in host.item(host.header_at(value.node.start)).walk():
+        if isinstance(part, nodes.Interpolation) and value.node.contains(part):
+            code = code.replace(host.text[part.start : part.end], evaluate_text(part.items[0], host, place))
+    return None if UNKNOWN in code else expression(module, code, Source.of_code(path, ""))
 
 
 def may_add(module: Module, word: str) -> bool:

@@ -35,8 +35,14 @@ def risks_of_the_module(upgrade: ProviderUpgrade, module: Module) -> Iterator[Ri
         yield UNRESOLVED_USE.at(f"{name_from(module, path)} {problem}")
     for template in old_templates(upgrade, module):
         yield UNREADABLE_TEMPLATE.at(f"{template.name} is written for {upgrade.name} {upgrade.major - 1}")
-    for template in (each for each in module.unread_files if each.text is None):
-        yield UNRESOLVED_USE.at(f"the text of the template {template.name} was not found")
+    computes_a_version = rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=[^\n]*[$%{{]\{{'
+    for template in module.unread_files:
+        if template.text is None:
+            yield UNRESOLVED_USE.at(f"the text of the template {template.name} was not found")
+        elif re.search(computes_a_version, template.text):
+            yield UNRESOLVED_USE.at(
+                f"{template.name} computes the constraint on {upgrade.name}; check that it admits {upgrade.release}"
+            )
     if module.remote_source is not None:
         detail = f"the one that runs in {os.path.basename(module.directories[-1])}"
         yield from _risks_of_unread(upgrade, module.remote_source, "", detail)

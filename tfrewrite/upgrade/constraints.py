@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.edits import Edit
 from tfrewrite.hcl.edit.entries import Entry, render_lines
+from tfrewrite.lint.reasons import SET_ELSEWHERE, UNRESOLVED_USE, Risk
 from tfrewrite.terraform import wrappers
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.nesting import nested
@@ -35,14 +36,40 @@ def required_providers(module: Module) -> list[Section]:
 
 
 def constraints_of(module: Module, provider: str) -> Iterator[Expression]:
+    """Those that are written out, and so can be edited."""
+    return (it for it in _versions_given(module, provider) if string_of(it.node).strip() and not it.has_terragrunt_part)
+
+
+def generated_constraints_of(module: Module, provider: str) -> Iterator[Expression]:
+    """Those that Terragrunt fills in."""
+    return (
+        it
+        for it in _versions_given(module, provider)
+        if it.has_terragrunt_part and not isinstance(it.node, nodes.Object)
+    )
+
+
+def _versions_given(module: Module, provider: str) -> Iterator[Expression]:
     for value in requirements_of(module, provider):
         version = value.node.attribute("version") if isinstance(value.node, nodes.Object) else None
-        if string_of(node := version.value if version else value.node).strip():
-            yield value.at(node)
+        yield value.at(version.value) if version else value
     label = label_for(module, provider)
-    for block in module.blocks("provider", label) if label else ():
-        if (legacy := block.value("version")) and string_of(legacy.node).strip():
-            yield legacy
+    yield from filter(None, (block.value("version") for block in (module.blocks("provider", label) if label else ())))
+
+
+def generated_versions(constraint: Expression) -> Versions | None:
+    generated = wrappers.as_generated(constraint)
+    text = string_of(generated.node if generated else None)
+    return Versions.parse(text) if text else None
+
+
+def risks_of_generated(constraint: Expression, name: str, release: str) -> Iterator[tuple[Expression, Risk]]:
+    """It is set elsewhere, perhaps for each unit, so it is never edited. It must admit the release, or a later one."""
+    versions, detail = generated_versions(constraint), f"Terragrunt fills in the constraint on {name}"
+    if versions is None:
+        yield constraint, UNRESOLVED_USE.at(f"{detail}; check that it admits {release}")
+    elif versions.within(f"< {release}"):
+        yield constraint, SET_ELSEWHERE.at(f"{detail}; first raise it to {release}")
 
 
 def versions_in(constraint: Expression) -> Versions:

@@ -18,8 +18,10 @@ from tfrewrite.upgrade.constraints import (
     constraints_of,
     edits_to_add_constraint,
     edits_to_add_settings,
+    generated_constraints_of,
     is_own,
     required_providers,
+    risks_of_generated,
     versions_in,
 )
 from tfrewrite.upgrade.core_constraints import CoreRelease, raised_to, required_versions_in, risks_of_core
@@ -78,6 +80,8 @@ class ModulePlan:
             limit = upgrade.release if upgrade.is_new(versions) else upgrade.major
             message = f"the constraint on {upgrade.name} {verb} a version below {limit}"
             self.edit(value, value.source.writer.replace(value.node, f'"{new}"'), message, f'Make it "{new}".')
+        for value in () if self.unit.is_upgraded else generated_constraints_of(module, upgrade.provider):
+            self.hold_back(risks_of_generated(value, upgrade.name, upgrade.release))
         if is_outermost(module) and not self.unit.is_upgraded:
             new = target.raised(">= 0" if is_published(module) else "~> 0.0")
             if added := edits_to_add_constraint(module, upgrade.provider, new, settings):
@@ -92,7 +96,9 @@ class ModulePlan:
         for value in required_versions_in(module):
             old = string_of(value.node)
             is_ours = is_own(value) or value.source.mentions(self.unit.upgrade.name)
-            if old and is_ours and (new := raised_to(release, old)) != old:
+            if value.has_terragrunt_part:
+                self.hold_back(risks_of_generated(value, "Terraform", release))
+            elif old and is_ours and (new := raised_to(release, old)) != old:
                 self._raised_cores[value] = new
                 message = f"`required_version` admits a release below {release}"
                 if versions_in(value).within(f"< {release}"):

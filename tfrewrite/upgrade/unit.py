@@ -20,6 +20,8 @@ from tfrewrite.upgrade.constraints import (
     constraints_of,
     edits_to_add_constraint,
     exclusions_in,
+    generated_constraints_of,
+    generated_versions,
     requirements_of,
     versions_in,
 )
@@ -64,7 +66,9 @@ class UpgradeUnit:
 
     @cached_property
     def rules_out_the_release(self) -> bool:
-        is_old = any(not versions_in(it) & self.upgrade.new_versions for it in self._constraints)
+        generated = (it for view in self.views for it in generated_constraints_of(view, self.upgrade.provider))
+        allowed = [*map(versions_in, self._constraints), *filter(None, map(generated_versions, generated))]
+        is_old = any(not versions & self.upgrade.new_versions for versions in allowed)
         return is_old or bool(self.early_constraints)
 
     @cached_property
