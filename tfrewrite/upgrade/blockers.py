@@ -11,21 +11,23 @@ from tfrewrite.terraform.module import Module, UnreadFile
 from tfrewrite.terraform.module_sources import local_source
 from tfrewrite.terraform.sections import Expression
 from tfrewrite.terraform.uses.model import Answer, Use, UseKind, ask_uses, local_calls, name_from
+from tfrewrite.terraform.versions import Versions
 from tfrewrite.upgrade.constraints import constraints_of, versions_in
 from tfrewrite.upgrade.definition import ProviderUpgrade
 from tfrewrite.upgrade.public_modules import PublicModule, look_up
 from tfrewrite.upgrade.tested_modules import sources_in_tests
 
 _PINS_A_REVISION = re.compile(r"[?&]ref=(?:[\w/-]*?v?\d+\.\d+[\w.+-]*|[0-9a-f]{7,40})(?:&|\Z)")
+_COMPUTED_ENTRY = re.compile(r"""\A(?:[^\n]|\n(?!\}))*?(?:\n[ \t]*|\A\W*?)(?:[$%]\{|\{[{%]|<%)""")
+"""A line that starts with an interpolation or a directive, before the `terraform` block ends."""
 _MAX_INSTANCES = 50
 
 
 def old_templates(upgrade: ProviderUpgrade, module: Module) -> Iterator[UnreadFile]:
     """The Terragrunt templates that cannot be parsed, and whose text seems to need the old version."""
-    pins_old = rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=\s*"(?:[~= ]|~>)*{upgrade.major - 1}\.'
     for template in module.unread_files:
         code = without_comment_lines(template.text or "")
-        if re.search(pins_old, code) or upgrade.shows_old_code(code):
+        if not all(it & upgrade.new_versions for it in _constraints_in(upgrade, code)) or upgrade.shows_old_code(code):
             yield template
 
 
@@ -35,17 +37,26 @@ def risks_of_the_module(upgrade: ProviderUpgrade, module: Module) -> Iterator[Ri
         yield UNRESOLVED_USE.at(f"{name_from(module, path)} {problem}")
     for template in old_templates(upgrade, module):
         yield UNREADABLE_TEMPLATE.at(f"{template.name} is written for {upgrade.name} {upgrade.major - 1}")
-    computes_a_version = rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=[^\n]*[$%{{]\{{'
-    for template in module.unread_files:
-        if template.text is None:
-            yield UNRESOLVED_USE.at(f"the text of the template {template.name} was not found")
-        elif re.search(computes_a_version, template.text):
-            yield UNRESOLVED_USE.at(
-                f"{template.name} computes the constraint on {upgrade.name}; check that it admits {upgrade.release}"
-            )
+    for template in (each for each in module.unread_files if each.text is None):
+        yield UNRESOLVED_USE.at(f"the text of the template {template.name} was not found")
     if module.remote_source is not None:
         detail = f"the one that runs in {os.path.basename(module.directories[-1])}"
         yield from _risks_of_unread(upgrade, module.remote_source, "", detail)
+
+
+def risks_of_requirements_in_templates(upgrade: ProviderUpgrade, module: Module) -> Iterator[Risk]:
+    """A template that can only be searched may constrain the provider, unless it plainly admits the new release."""
+    for template in (it for it in module.unread_files if it not in old_templates(upgrade, module)):
+        required = without_comment_lines(template.text or "").partition("required_providers")[2]
+        may_constrain = re.search(rf"\b{upgrade.name}\s*=", required) or _COMPUTED_ENTRY.search(required)
+        if may_constrain and not any(it & upgrade.from_release for it in _constraints_in(upgrade, required)):
+            yield UNRESOLVED_USE.at(f"check that {template.name} admits {upgrade.name} {upgrade.release}")
+
+
+def _constraints_in(upgrade: ProviderUpgrade, code: str) -> list[Versions]:
+    """Those that are written out after the provider's source."""
+    found = re.findall(rf'{re.escape(upgrade.provider)}"[^}}]*?version\s*=\s*"([^"{{]+)"', code)
+    return list(map(Versions.parse, found))
 
 
 def _is_unresolved(use: Use, provider: str) -> Iterator[Answer]:

@@ -119,6 +119,7 @@ class ModulePlan:
         self.hold_back(blockers.risks_of_calls(self.unit.upgrade, self.module, self.unit.directories))
         self.hold_back_module(blockers.risks_of_the_module(self.unit.upgrade, self.module))
         if not self.unit.is_upgraded:
+            self.hold_back_module(blockers.risks_of_requirements_in_templates(self.unit.upgrade, self.module))
             self.hold_back_module(blockers.risks_of_tests(self.unit.upgrade, self.module, self.unit.directories))
 
     def findings(self) -> list[Finding]:
