@@ -46,3 +46,12 @@ def test_one_upgrade_adds_the_terraform_block_while_another_is_held_back(project
     left = [(it.rule, it.line, it.reasons) for it in report.findings if not it.applied]
     assert left == [(it.rule, it.line, it.reasons) for it in project.fix(select=select).findings]
     assert {rule for rule, *_ in left} == {f"{held_back}-upgrade"}
+
+
+def test_a_name_that_terragrunt_fills_in_is_shown_as_an_interpolation(project):
+    template = 'resource "kubernetes_namespace" "${local.name}" {}'
+    project.write({"terragrunt.hcl": f'generate "it" {{\n  path = "it.tf"\n  contents = <<EOF\n{template}\nEOF\n}}\n'})
+
+    output = CliRunner().invoke(cli, ["check", str(project.root), "--select", "kubernetes-upgrade"]).output
+
+    assert "kubernetes_namespace.${...} (" in output

@@ -1,12 +1,14 @@
 """Findings that are fixed together, as one entry: what holds them back, or what they change. Plain text."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tfrewrite.engine.results import Blocker, ReportedFinding
 from tfrewrite.report.wording import label, place, plural
+from tfrewrite.terraform.source import FILLED_IN
 
 _MOST_LINES = 10
 """Of one list. The rest are counted."""
@@ -90,11 +92,17 @@ def _obstacle(found: list[tuple[ReportedFinding, Blocker]]) -> Obstacle:
     for finding, blocker in found:
         if not blocker.inherited:
             details[finding] += filter(None, [blocker.detail])
-    lines = [Line(place(it.path, it.line), it.address + _in_brackets(shown)) for it, shown in details.items()]
+    lines = [
+        Line(place(it.path, it.line), _as_written(it.address) + _in_brackets(shown)) for it, shown in details.items()
+    ]
     finding, blocker = found[0]
     # The block that has it may be ignored or excluded, and so have no finding.
     lines = lines or [Line(place(finding.path, finding.line), f"waits for {blocker.detail}")]
     return Obstacle(blocker, len(lines), _shortened(lines))
+
+
+def _as_written(address: str) -> str:
+    return re.sub(f"{FILLED_IN}+", "${...}", address)
 
 
 def _in_brackets(details: list[str]) -> str:
