@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfrewrite.hcl import nodes
-from tfrewrite.terraform.files import ATMOS, TESTS, VARIABLES, InputError, text_to_search
+from tfrewrite.terraform.files import ATMOS, CONFIGURATION, TESTS, VARIABLES, InputError, text_to_search
 from tfrewrite.terraform.hosted_backends import hosted_backend_in_files, hosted_backend_in_wrapper
 from tfrewrite.terraform.module import Module
 from tfrewrite.terraform.references import Reference
@@ -151,7 +151,7 @@ class _VariableFiles(NamedTuple):
     by_name: dict[str, list[Source]]
     """By each variable that they set."""
     has_unreadable: bool
-    """Such as an encrypted one."""
+    """Such as an encrypted one. One that lies beside Terraform files counts only for their module."""
 
 
 def _variable_files(module: Module) -> _VariableFiles:
@@ -167,7 +167,7 @@ def _variable_files(module: Module) -> _VariableFiles:
                     for header in file.headers:
                         by_name[header.words[0]].append(file)
                 except InputError:
-                    has_unreadable = True
+                    has_unreadable |= not any(it.endswith(CONFIGURATION) for it in names)
         return _VariableFiles(by_name, has_unreadable)
 
     return workspace.remember((VARIABLES, top), find)
