@@ -99,7 +99,8 @@ def test_a_title_that_no_host_takes_is_a_usage_error(world, github):
     assert world.one(remote, *PR, "--title", "x" * 256, status=0)["actions"][-1] == "opened"
 
 
-def test_one_list_on_four_servers_and_each_sees_only_its_own_token(world, github, gitlab, certificate):
+@pytest.mark.parametrize("user", ["  user: robin\n", ""], ids=["with a user", "as an old gh stores --with-token"])
+def test_one_list_on_four_servers_and_each_sees_only_its_own_token(world, github, gitlab, certificate, user):
     with GitLabServer(world, *certificate) as other_lab, GitHubServer(world, *certificate) as other_hub:
         other_lab.token, other_hub.token = "dummy-second-gitlab", "dummy-second-github"
         configure_glab(world, f'hosts:\n  "{other_lab.host}":\n    token: {other_lab.token}\n')
@@ -107,7 +108,7 @@ def test_one_list_on_four_servers_and_each_sees_only_its_own_token(world, github
         hosts.parent.mkdir()
         # A newer gh looks for the token under the name without its port.
         names = (other_hub.host, "127.0.0.1")
-        hosts.write_text("".join(f'"{name}":\n  user: robin\n  oauth_token: {other_hub.token}\n' for name in names))
+        hosts.write_text("".join(f'"{name}":\n{user}  oauth_token: {other_hub.token}\n' for name in names))
         servers = (github, gitlab, other_lab, other_hub)
         world.batch(*(server.add(f"acme/r{number}") for number, server in enumerate(servers)), *PR, status=0)
         other_lab.shutdown(), other_hub.shutdown()

@@ -20,8 +20,12 @@ class GitHub(Forge):
     def api_host(self, host: str, is_ssh: bool) -> str | None:
         if host.removeprefix("ssh.").removeprefix("www.") == _PUBLIC_HOST:
             return _PUBLIC_HOST
-        is_known = host == _named_host() or self._setting(self._environment(host), "user", f"--host={host}")
-        return host if is_known else None
+        return host if host == _named_host() or self._has_a_login(host) else None
+
+    def _has_a_login(self, host: str) -> bool:
+        """An old gh stores no user for `--with-token`. A token in the environment would answer for every host."""
+        environment = {name: value for name, value in self._environment(host).items() if not name.endswith("_TOKEN")}
+        return any(self._setting(environment, key, f"--host={host}") for key in ("user", "oauth_token"))
 
     def longest_title(self, draft: bool) -> int:
         return LONGEST_TITLE
