@@ -175,6 +175,7 @@ def test_a_file_that_cannot_be_loaded(rule_file, given, said):
         ("yield found([])", "no edits"),
         ("yield found([block.set('size', '1')])", "flat list"),
         ("yield found(block.set('size', 'hunter2 hunter2'))", "not one HCL expression at trial.py:6"),
+        ("yield found(block.set('size', True))", "a value is HCL code in a string"),
         ("yield Finding(block, block.whole, 'a', 'b', Fix.by_hand(Reason('odd', 'none', '', '').at()))", "must list"),
         ("yield found(block.value('type').replace('1 hunter2'))", "does not parse"),
         ("yield found([Change(block.whole.source, Edit(0, len(block.whole.text), ''))])", "a comment would be lost"),

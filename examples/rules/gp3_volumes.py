@@ -29,6 +29,6 @@ RULE = Rule(
         before='resource "aws_ebs_volume" "data" {\n  type = "gp2"\n}\n',
         after='resource "aws_ebs_volume" "data" {\n  type = "gp3"\n}\n',
         title="Move EBS volumes to gp3",
-        assumes="No volume needs more than the 3,000 IOPS and 125 MiB/s that gp3 gives by default.",
+        assumes="The fixes assume that no volume needs more than gp3's default 3,000 IOPS and 125 MiB/s.",
     ),
 )

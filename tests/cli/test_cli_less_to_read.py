@@ -131,7 +131,7 @@ def test_a_rule_that_is_not_selected_is_named_last_and_fails_nothing(project, ar
     """)
     result = run(project.root, "check", *arguments)
     assert result.status == 0
-    assert result.out.endswith("\nNot selected, but seems to apply: run with `--extend-select gke-token`.\n")
+    assert result.out.endswith("\nAnother rule seems to apply: run with `--extend-select gke-token`.\n")
 
 
 @pytest.mark.parametrize(("suffix", "is_named"), [("", True), ("_v1", False)])
@@ -156,3 +156,11 @@ def test_the_helm_upgrade_is_not_suggested_to_a_configuration_on_helm_3(project,
         }}
     """)
     assert ("--extend-select helm-upgrade" in run(project.root, "check").out) is is_named
+
+
+def test_an_accepted_risk_is_not_asked_for_again(project):
+    project.write(FIXABLE).write({"atlantis.yaml": ""})
+    assert "To accept the risk, pass `--allow hosted-runner`" in run(project.root, "check").out
+    shown = run(project.root, "check", "--allow", "hosted-runner").out
+    assert "To accept" not in shown
+    assert "1 can be fixed by `tfrewrite fix` with the same options." in shown

@@ -11,6 +11,6 @@ def test_one_last_line_names_the_rules_that_seem_to_apply():
         summary.add(report)
     assert summary.render(Style(io.StringIO())).splitlines() == [
         "No findings.",
-        "Not selected, but seem to apply: a, b. Run one at a time, with `--extend-select RULE`.",
+        "Other rules seem to apply: a, b. Run one at a time, with `--extend-select RULE`.",
     ]
     assert Report.join(reports).exit_status == 0

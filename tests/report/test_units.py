@@ -24,7 +24,7 @@ def output(project, *arguments):
 def test_blockers_are_listed_with_their_cure_and_what_waits_is_counted(project, name):
     project.write({"live/main.tf": VERSIONS + CALL + PINNED, "modules/apps/main.tf": release("buoy") + release("quay")})
     shown = output(project, "check", "--format", name)
-    assert "(4 blocks in 2 modules, of which 2 only wait)" in shown
+    assert "(4 blocks in 2 modules, of which 2 hold it back)" in shown
     assert re.findall(r"modules/apps/main.tf:\d+\W+(\S+)", shown) == [
         f"resource.helm_release.{it}" for it in ("buoy", "quay")
     ]

@@ -134,7 +134,7 @@ def test_a_moved_block_must_be_committed(project):
     project.write({"app/main.tf": code(RENAME).replace("\n", "\r\n") + "# later\n"})
     done = project.cli(*command)
     assert "  terraform state push new.tfstate\n" in done.stdout
-    assert "  terraform state push -force old.tfstate\n" in done.stdout
+    assert "  terraform init\n  terraform state push -force old.tfstate\n" in done.stdout
     assert json.loads(project.read("new.tfstate"))["serial"] == 8
     assert "exists already" in project.cli(*command).stderr
 

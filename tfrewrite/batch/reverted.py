@@ -28,6 +28,6 @@ def _marked(finding: ReportedFinding, path: str, revert: Revert, is_allowed: boo
     reasons = (REVERTED.name, *finding.reasons)
     detail = f"a fix to {path} {describe(revert)}"
     lines.append(f"{REVERTED.name}: {detail}. {REVERTED.advice}")
-    lines.append(f"To accept the risk, pass `--allow {','.join(reasons)}`.")
+    lines += [] if is_allowed else [f"To accept the risk, pass `--allow {','.join(reasons)}`."]
     blockers = () if is_allowed else (Blocker.of(REVERTED.at(detail)),)
     return finding._replace(fix="unsafe", reasons=reasons, fixable=is_allowed, help="\n".join(lines), blockers=blockers)

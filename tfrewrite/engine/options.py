@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     # `--version` and `--help` load this file, and should not wait for the parser.
     from tfrewrite.lint.rule import Rule, Rules
 
+_MOST_NAMES_LISTED = 30
 _IF_OWN = " If it is your own, load it with `--rules FILE`, or list it under `external` in tfrewrite.toml."
 _STRINGS = "a list of strings", lambda value: isinstance(value, tuple) and all(isinstance(it, str) for it in value)
 _TYPES: dict[str, tuple[str, Callable[[object], bool]]] = {
@@ -132,4 +133,5 @@ def require_known(names: Iterable[str], known: Collection[str], kind: str, advic
             from difflib import get_close_matches
 
             nearest = "".join(f" Did you mean {match!r}?" for match in get_close_matches(name, known, 1, 0.4))
-            raise UsageError(f"unknown {kind} {name!r}.{nearest}{advice} The {kind}s are: {', '.join(sorted(known))}")
+            listed = f" The {kind}s are: {', '.join(sorted(known))}" if len(known) <= _MOST_NAMES_LISTED else ""
+            raise UsageError(f"unknown {kind} {name!r}.{nearest}{advice}{listed}")

@@ -186,7 +186,7 @@ class _Describer:
             message=mask_prose(finding.message),
             fix=finding.fix.level,
             reasons=tuple(dict.fromkeys(risk.reason.name for risk in risks)),
-            help=mask_help(_help(finding, risks)),
+            help=mask_help(_help(finding, risks, is_fixed)),
             source_line=masked_line(text, source.file_offset(span[0])),
             fixable=is_fixed,
             applied=is_fixed and is_written,
@@ -229,7 +229,7 @@ class _Describer:
         )
 
 
-def _help(finding: Finding, risks: list[Risk]) -> str:
+def _help(finding: Finding, risks: list[Risk], is_accepted: bool) -> str:
     """The remedy, then a line for each reason that stands in its way."""
     lines: dict[str, str] = {}
     for reason, detail, is_inherited, _ in risks:
@@ -237,5 +237,6 @@ def _help(finding: Finding, risks: list[Risk]) -> str:
             lines.setdefault(reason.name, f"{reason.name}: it is fixed only together with {detail}.")
         shown = f" ({detail})" if detail else ""
         lines.setdefault(reason.name, f"{reason.name}{shown}: {reason.why} {reason.advice}")
-    accept = f"To accept the risk, pass `--allow {','.join(lines)}`." if finding.fix.level == "unsafe" else ""
+    is_open = finding.fix.level == "unsafe" and not is_accepted
+    accept = f"To accept the risk, pass `--allow {','.join(lines)}`." if is_open else ""
     return "\n".join(filter(None, [finding.remedy, *lines.values(), accept]))

@@ -41,6 +41,7 @@ def render_migration(migration: Migration, state: State, out: str) -> str:
         f"  {program} plan",
         "If the push is refused, the state has changed: pull it and start again. Do not force that push.",
         "To go back, as long as nothing was applied since, restore the old code and its lock file, and run:",
+        f"  {program} init",
         f"  {program} state push -force {old}",
         "If you go back on an earlier migration's code too, push the state from before that one instead.",
     ]
@@ -52,7 +53,7 @@ def _describe(old: Instance, new: Instance) -> str:
     if old.address != new.address:
         return f"{name} -> {new.address}"
     is_rewritten = old.record.get("attributes") is not new.record.get("attributes")
-    return f"{name}: {'as planned' if is_rewritten else 'its dependencies'}"
+    return f"{name}: {'written as planned' if is_rewritten else 'its dependencies get their new addresses'}"
 
 
 def _by_message(remarks: list[tuple[Address | None, str]], label: str) -> list[str]:

@@ -33,6 +33,8 @@ class Summary:
                 self._counts["warnings"] += 1
             if finding.fixable and finding.assumes:
                 self._assumptions.add(finding.assumes)
+            if state == "fixable" and finding.fix == "unsafe":
+                self._counts["accepted"] += 1
             if state == "unsafe":
                 self._unsafe_reasons.update(finding.reasons)
 
@@ -43,10 +45,10 @@ class Summary:
         """For text output, which ends by naming the rules that are not selected and seem to apply."""
         lines, names = self.lines(style), sorted(self._suggested_rules)
         if len(names) == 1:
-            lines.append(f"Not selected, but seems to apply: run with `--extend-select {names[0]}`.")
+            lines.append(f"Another rule seems to apply: run with `--extend-select {names[0]}`.")
         elif names:
             listed = ", ".join(names)
-            lines.append(f"Not selected, but seem to apply: {listed}. Run one at a time, with `--extend-select RULE`.")
+            lines.append(f"Other rules seem to apply: {listed}. Run one at a time, with `--extend-select RULE`.")
         return "\n".join(lines) + "\n"
 
     def _total(self, style: Style) -> Iterator[str]:
@@ -64,7 +66,8 @@ class Summary:
         if counts["fixed"]:
             yield f"{counts['fixed']} fixed{files}."
         if counts["fixable"]:
-            verb = "could not be written" if self._mode is Mode.FIX else f"can be fixed{files} by `tfrewrite fix`"
+            how = "`tfrewrite fix` with the same options" if counts["accepted"] else "`tfrewrite fix`"
+            verb = "could not be written" if self._mode is Mode.FIX else f"can be fixed{files} by {how}"
             yield f"{counts['fixable']} {verb}."
         if counts["unsafe"]:
             named = ", ".join(name for name, _ in self._unsafe_reasons.most_common())
@@ -83,7 +86,7 @@ class Summary:
             more = f" and {rest} more, each with a note" if rest > 0 else ""
             yield f"Left empty, and yours to delete: {on_one_line(', '.join(named))}{more}"
         if counts["errors"]:
-            yield style(f"{plural(counts['errors'], 'error')}: those modules were not done.", "red")
+            yield style(f"{plural(counts['errors'], 'error')}: those modules were not fully done.", "red")
 
 
 def summary_lines(report: Report, mode: Mode) -> list[str]:

@@ -47,9 +47,9 @@ class Unit(NamedTuple):
         modules = {posixpath.dirname(finding.path) for finding in self.findings}
         within = f" in {len(modules)} modules" if len(modules) > 1 else ""
         holding = sum(any(not it.inherited for it in finding.blockers) for finding in self.findings)
-        counts, waiting = plural(len(self.findings), "block") + within, len(self.findings) - holding
-        if waiting and any(finding.blockers for finding in self.findings):
-            counts += f", of which {waiting} only {'waits' if waiting == 1 else 'wait'}"
+        counts = plural(len(self.findings), "block") + within
+        if 0 < holding < len(self.findings):
+            counts += f", of which {holding} {'holds' if holding == 1 else 'hold'} it back"
         return f"{self.first.rule_summary} ({counts})".lstrip()
 
     def obstacles(self) -> list[Obstacle]:

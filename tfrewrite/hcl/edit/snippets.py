@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tfrewrite.hcl.document import find_comments
 from tfrewrite.hcl.edit.layout import close_brackets
-from tfrewrite.hcl.errors import HclSyntaxError
+from tfrewrite.hcl.errors import EditError, HclSyntaxError
 from tfrewrite.hcl.lexer import CLOSES, COMMENT, NAME, OPENS, tokenize
 from tfrewrite.hcl.parser import parse
 
@@ -21,6 +21,8 @@ class Snippet:
     """One expression, of any number of lines. Raises HclSyntaxError, with a position in `code`."""
 
     def __init__(self, code: str) -> None:
+        if not isinstance(code, str):
+            raise EditError(f'a value is HCL code in a string, such as "true", and not a {type(code).__name__}')
         self.code = code.strip(" \t\r\n").replace("\r\n", "\n")
         self._text = f"{_PREFIX}{self.code}\n"
         try:

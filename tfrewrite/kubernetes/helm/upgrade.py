@@ -44,15 +44,16 @@ from tfrewrite.upgrade.unit import UpgradeUnit
 
 _UPDATE = "The next plan has a real Helm upgrade of every release, which runs its hooks. "
 _PLAN = "`terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > plan.json`"
+_OR_APPLY = "Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify plan.json` passes."
 WHAT_FOLLOWS = (
     f"{_UPDATE}For an empty plan, run in each root: `terraform state pull > helm-2.tfstate`, {_PLAN}, "
     "`tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and "
-    "`terraform state push helm-3.tfstate`. Unless you allowed `state-migration`, you may apply instead, if `tfrewrite "
-    "verify plan.json` passes. State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
+    f"`terraform state push helm-3.tfstate`. {_OR_APPLY} "
+    "State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
 _WITH_STATES = (
-    f"{_UPDATE}For an empty plan, run in each root: {_PLAN} and, with the state that you pulled, "
-    "`tfrewrite migrate-state STATE --plan plan.json --out helm-3.tfstate`, which says how to push it."
+    f"{_UPDATE}For an empty plan, run in each root: {_PLAN} and, with the name of its state file, "
+    f"`tfrewrite migrate-state STATE --plan plan.json --out helm-3.tfstate`, which says how to push it. {_OR_APPLY}"
 )
 _WITHOUT_RELEASES = "For helm 3, run `terraform init -upgrade` in each root."
 

@@ -43,7 +43,7 @@ def _details(ranked: RankedCause, program: str) -> dict[str, str]:
 def _about_match(match: RuleMatch) -> list[DocBlock]:
     rule = match.rule
     details = {"Matched": f"`{match.phrase}`", "Fault": rule.summary, "Symptom": rule.explanation.symptom}
-    return [Heading(rule.name), Terms(details)]
+    return [Heading(rule.name), Terms({term: text for term, text in details.items() if text})]
 
 
 def _commands(rules: list[str], loading: list[str], files: Files | None) -> list[DocBlock]:
