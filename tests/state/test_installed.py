@@ -164,6 +164,12 @@ def entry(name, value):
             {"metadata": [{"values": json.dumps({"a": {"b": 1}})}]},
             {"metadata": [{"values": json.dumps({"a": {"b": None}})}]},
         ),
+        (
+            "  values = [var.x]\n",
+            "helm-subchart-null",
+            {"metadata": [{"values": json.dumps({"a": {"b": 1}})}]},
+            {"metadata": [{"values": json.dumps({"a": {"b": None}})}]},
+        ),
         ("  recreate_pods = var.x\n", "state-migration", {"recreate_pods": False}, {"recreate_pods": True}),
     ],
 )

@@ -78,7 +78,7 @@ SUBCHART_NULL = Reason(
     "helm-subchart-null",
     "unsafe",
     "helm 2 ignores a null for a subchart's value, and helm 3 removes the subchart's default.",
-    "Check with `helm show chart` whether the null lies under a dependency's name, and if so remove it.",
+    "`--state` shows whether there is one. Remove any that lies under a dependency which `helm show chart` lists.",
 )
 VERSION_PREFIX = Reason(
     "helm-version-prefix",

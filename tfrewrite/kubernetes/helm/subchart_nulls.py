@@ -14,15 +14,20 @@ from tfrewrite.terraform.files import text_to_search
 from tfrewrite.terraform.module_sources import UNKNOWN
 from tfrewrite.terraform.sections import Expression, Section
 from tfrewrite.terraform.values.conversion import NotKnownError
+from tfrewrite.terraform.values.declared_types import by_its_type
 from tfrewrite.terraform.values.decoding import from_yaml
 from tfrewrite.terraform.values.dependencies import computed_from
 from tfrewrite.terraform.values.every_use import elements, evaluate
-from tfrewrite.terraform.values.model import MAX_ELEMENTS, Collection, Value
+from tfrewrite.terraform.values.model import MAX_ELEMENTS, Collection, NoData, Value
 
+_ENCODERS = ("yamlencode", "jsonencode")
+_MAKERS_OF_MAPS = ("yamldecode", "jsondecode", "merge", "zipmap", "tomap")
+_ANY_TYPE = re.compile(r"\bany\b")
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*\n?", re.MULTILINE)
 _HEREDOC = re.compile(r"<<-?(\w+)\n(.*?)^[ \t]*\1\b", re.MULTILINE | re.DOTALL)
 _NULL = re.compile(r"(?:(?<![=!])=|[:?]|\A)\s*(?:(?:!!)?null|Null|NULL|~)(?![\w>-])")
 _TOP_LEVEL_KEY = re.compile(r"""^(?=[\w"'])""", re.MULTILINE)
+_UNKNOWN_LINE = re.compile(rf"^[ \t]*{UNKNOWN}[ \t{UNKNOWN}]*\r?$", re.MULTILINE)
 _TOP_LEVEL_NULL = re.compile(r"^[\w.-]+:[ \t]*(?:null|~)", re.MULTILINE)
 _KEY_WITHOUT_A_VALUE = re.compile(
     r"^([ ]+)[\w\"'./-]+:[ \t]*(?:#.*)?\r?$(?!\s*^\1(?:[ ]+\S|-)|\s*[$%]\{)", re.MULTILINE
@@ -48,6 +53,8 @@ def risks_of_nulls(release: Section) -> Iterator[Risk]:
         values and any(key.startswith(tuple(keys)) for key in _keys_above_a_null(values))
     ):
         yield reasons.SUBCHART_NULL.at("`values` may hold a null")
+    elif values and any(map(_has_unknown_keys, _documents(values))):
+        yield reasons.SUBCHART_NULL.at("the files do not show all the keys of `values`, and one may be null")
 
 
 def _names_set_to_null(release: Section) -> Iterator[str]:
@@ -57,9 +64,35 @@ def _names_set_to_null(release: Section) -> Iterator[str]:
                 yield from entry.names
 
 
+def _documents(values: Expression) -> list[Value]:
+    return [it for each in evaluate(values) for element in elements(each) for it in element.value()]
+
+
+def _has_unknown_keys(document: Value) -> bool:
+    node = document.expression.node
+    if document.is_known or not (isinstance(node, nodes.Call) and node.function in _ENCODERS):
+        return bool(_UNKNOWN_LINE.search(document.text or ""))
+    encoded = [it for argument in node.items for it in evaluate(document.expression.at(argument))]
+    maps = _maps_in(encoded)
+    if len(maps) == MAX_ELEMENTS or not all(it.is_known for it in encoded):
+        return True
+    return any(each.others or any(map(_may_be_an_unknown_map, each.elements())) for each in maps)
+
+
+def _may_be_an_unknown_map(value: Value) -> bool:
+    """A resource's attribute, or an output that cannot be read, is taken for a string or a number."""
+    if value.data is not NoData.UNKNOWN:
+        return False
+    node, reference = value.expression.node, value.reference
+    if reference and reference.address.kind == "variable" and reference.declaration:
+        type_ = reference.declaration.value("type")
+        return type_ is None or bool(_ANY_TYPE.search(type_.text))
+    return value.is_cut_off or (isinstance(node, nodes.Call) and node.function in _MAKERS_OF_MAPS)
+
+
 def _keys_above_a_null(values: Expression) -> Iterator[str]:
     """The top-level keys that hold a null which no text shows, such as an unset `optional()` attribute."""
-    for document in (it for each in evaluate(values) for element in elements(each) for it in element.value()):
+    for document in _documents(values):
         if isinstance(document.data, str):
             with suppress(NotKnownError):
                 yield from _keys_holding_a_null(from_yaml(document.data.replace(UNKNOWN, "x"), document.expression))
@@ -69,7 +102,7 @@ def _keys_above_a_null(values: Expression) -> Iterator[str]:
                     yield text.lstrip("\"'")
     for part in computed_from(values, into_modules=True):
         for node in part.node.walk():
-            if isinstance(node, nodes.Call) and node.function in ("yamlencode", "jsonencode") and node.items:
+            if isinstance(node, nodes.Call) and node.function in _ENCODERS and node.items:
                 for value in evaluate(part.at(node.items[0])):
                     yield from _keys_holding_a_null(value)
 
@@ -80,17 +113,18 @@ def _keys_holding_a_null(document: Value) -> Iterator[str]:
 
 
 def _holds_a_null(values: list[Value]) -> bool:
-    """Helm merges maps, and replaces a list whole."""
-    pending, seen = list(values), set[Collection]()
-    while pending and len(seen) < MAX_ELEMENTS:
+    return any(it.data is None for each in _maps_in(values) for it in each.elements())
+
+
+def _maps_in(values: list[Value]) -> set[Collection]:
+    """Up to MAX_ELEMENTS of them. Helm merges maps, and replaces a list whole."""
+    pending, found = list(values), set[Collection]()
+    while pending and len(found) < MAX_ELEMENTS:
         data = pending.pop().data
-        if isinstance(data, Collection) and data.is_mapping and data not in seen:
-            seen.add(data)
-            found = data.elements()
-            if any(it.data is None for it in found):
-                return True
-            pending += found
-    return bool(pending)
+        if isinstance(data, Collection) and data.is_mapping and data not in found:
+            found.add(data)
+            pending += [typed for it in data.elements() for typed in by_its_type(it)]
+    return found
 
 
 def _code_and_files_read(values: Expression) -> Iterator[str]:
