@@ -196,7 +196,7 @@ def test_attributes_of_the_wrong_shape_settle_nothing(project):
     ("code", "state", "said", "left_out"),
     [
         (RELEASE % '  version    = "1.2.3"\n', (), "state pull > helm-2.tfstate", "STATE"),
-        (RELEASE % "", ("old.tfstate",), "migrate-state STATE", "state pull"),
+        (RELEASE % "", ("old.tfstate",), "  4. `tfrewrite migrate-state old.tfstate --plan", "state pull"),
         ('provider "helm" {\n  kubernetes {}\n}\n', (), "terraform init -upgrade", "migrate-state"),
     ],
 )
@@ -204,3 +204,27 @@ def test_the_next_steps_are_only_those_that_are_left(project, code, state, said,
     project.write({"old.tfstate": installed(), "main.tf": code})
     [steps] = {finding.assumes for finding in project.fix(select=("helm-upgrade",), state=state).findings}
     assert said in steps and left_out not in steps
+
+
+@pytest.mark.parametrize(
+    ("states", "named"),
+    [
+        (["prod/old state.json"], "'old state.json'"),
+        (["old.tfstate"], "{root}/old.tfstate"),
+        (["one.tfstate", "two.tfstate"], "STATE"),
+    ],
+)
+def test_the_next_steps_name_the_state_as_seen_from_the_root(project, states, named):
+    project.write({"prod/main.tf": RELEASE % "", **{name: installed(lineage=name) for name in states}})
+    report = project.fix(select=("helm-upgrade",), state=tuple(f"prod={name}" for name in states))
+
+    [steps] = {finding.assumes for finding in report.findings}
+    assert f"migrate-state {named.format(root=project.root.resolve())} --plan" in steps
+
+
+@pytest.mark.parametrize(("format_", "between"), [("text", "\n  "), ("github", "\n  "), ("markdown", " ")])
+def test_the_next_steps_are_numbered(project, format_, between):
+    project.write({"main.tf": RELEASE % '  version    = "1.2.3"\n'})
+    result = project.cli("fix", "--select", "helm-upgrade", "--format", format_)
+
+    assert f"{between}2. `terraform init -upgrade`{between}3. `terraform plan" in result.stdout + result.stderr

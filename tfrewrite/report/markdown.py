@@ -31,7 +31,7 @@ class _Part(NamedTuple):
 
 def render(report: Report, mode: Mode, most_bytes: int = _COMMENT_BYTES) -> str:
     """What does not fit is cut: first the findings' help, then whole items."""
-    head = ["## tfrewrite", prose(" ".join(summary_lines(report, mode)))]
+    head = ["## tfrewrite", prose(" ".join(map(str.strip, summary_lines(report, mode))))]
     room = most_bytes - sum(map(_size, head))
     parts = _parts(report, mode, with_help=True)
     if sum(part.size for part in parts) > room:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from tfrewrite.engine.results import Mode, Report
-from tfrewrite.report.terminal import Style, on_one_line
+from tfrewrite.report.terminal import Style, lines_of, on_one_line
 from tfrewrite.report.wording import plural
 
 _MOST_FILES_NAMED = 10
@@ -39,7 +39,7 @@ class Summary:
                 self._unsafe_reasons.update(finding.reasons)
 
     def lines(self, style: Style) -> list[str]:
-        return [*self._total(style), *self._fixes(), *self._remarks(style), *sorted(self._assumptions)]
+        return [*self._total(style), *self._fixes(), *self._remarks(style), *lines_of(sorted(self._assumptions))]
 
     def render(self, style: Style) -> str:
         """For text output, which ends by naming the rules that are not selected and seem to apply."""

@@ -18,6 +18,10 @@ def on_one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
+def lines_of(texts: Iterable[str]) -> list[str]:
+    return [printable(line) for text in texts for line in text.split("\n")]
+
+
 def as_lines(texts: Iterable[str]) -> str:
     """One line for each text, whatever it holds."""
     return "".join(f"{on_one_line(text)}\n" for text in texts)

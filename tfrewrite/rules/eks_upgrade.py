@@ -5,12 +5,11 @@ from tfrewrite.aws.eks_module.calls import SOURCE_PARTS
 from tfrewrite.aws.eks_module.findings import AWS_UPGRADE, directories_with_old_calls, has_an_old_call, upgrade_findings
 from tfrewrite.aws.eks_module.terragrunt_calls import all_calls
 from tfrewrite.lint import Context, Explanation, Finding, Hints, Rule, Trigger
+from tfrewrite.upgrade.next_steps import PLAN_STEPS, numbered
 from tfrewrite.upgrade.unit import unit_of
 
-_WHAT_FOLLOWS = (
-    "The plan on version 20 must have been empty. Next, run `terraform init -upgrade`, `terraform plan -out=tfplan`, "
-    "`terraform show -json tfplan > plan.json` and `tfrewrite verify plan.json`, and then apply that plan."
-)
+_STEPS = numbered(*PLAN_STEPS, "`tfrewrite verify plan.json`")
+_WHAT_FOLLOWS = f"The plan on version 20 must have been empty. Next, run:{_STEPS}If that passes, apply the plan."
 
 
 def check(context: Context) -> list[Finding]:

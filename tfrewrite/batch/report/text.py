@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from tfrewrite.batch.report import wording
 from tfrewrite.batch.report.results import BatchReport, RepositoryResult, Total
 from tfrewrite.batch.report.rollout_tables import CAUSE_AND_CURE, Cell, Table, rollout_tables
-from tfrewrite.report.terminal import Style, on_one_line
+from tfrewrite.report.terminal import Style, lines_of, on_one_line
 
 _COLOURS = {"clean": "dim", "fixable": "cyan", "fixed": "green", "manual": "yellow", "error": "red"}
 _STATUS_WIDTH = max(map(len, _COLOURS))
@@ -34,7 +34,7 @@ def render_totals(report: BatchReport, style: Style) -> str:
     lines = ["", *(line for table in wording.tables_of_totals(report) for line in _table(*table, style))]
     lines += (line for table in rollout_tables(report) for line in _rollout_lines(table, style))
     lines.append(style(wording.summary(report), "bold"))
-    lines += map(on_one_line, sorted({it.assumes for it in report.findings if it.fixable and it.assumes}))
+    lines += lines_of(sorted({it.assumes for it in report.findings if it.fixable and it.assumes}))
     return "\n".join(lines) + "\n"
 
 

@@ -1,6 +1,8 @@
 """The findings that move one module to helm 3: one for each top-level block that changes or holds the move back."""
 
+import shlex
 from collections.abc import Iterable
+from pathlib import Path
 
 from tfrewrite.hcl import nodes
 from tfrewrite.hcl.edit.conversion import blocks_to_attributes
@@ -40,20 +42,27 @@ from tfrewrite.terraform.source import Origin
 from tfrewrite.terraform.state.deployed import has_states
 from tfrewrite.terraform.uses.model import is_outermost, is_published
 from tfrewrite.upgrade.module_plan import BlockPlan, ModulePlan
+from tfrewrite.upgrade.next_steps import PLAN_STEPS, numbered
 from tfrewrite.upgrade.unit import UpgradeUnit
 
-_UPDATE = "The next plan has a real Helm upgrade of every release, which runs its hooks. "
-_PLAN = "`terraform init -upgrade`, `terraform plan -out=tfplan`, `terraform show -json tfplan > plan.json`"
-_OR_APPLY = "Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify plan.json` passes."
+
+def _next_steps(state: str, *first: str) -> str:
+    steps = numbered(
+        *first,
+        *PLAN_STEPS,
+        f"`tfrewrite migrate-state {state} --plan plan.json --out helm-3.tfstate`",
+        "`terraform state push helm-3.tfstate`",
+    )
+    return (
+        "The next plan has a real Helm upgrade of every release, which runs its hooks.\n"
+        f"For an empty plan, run in each root:{steps}"
+        "Unless you allowed `state-migration`, you may apply instead, if `tfrewrite verify plan.json` passes."
+    )
+
+
 WHAT_FOLLOWS = (
-    f"{_UPDATE}For an empty plan, run in each root: `terraform state pull > helm-2.tfstate`, {_PLAN}, "
-    "`tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate` and "
-    f"`terraform state push helm-3.tfstate`. {_OR_APPLY} "
-    "State from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
-)
-_WITH_STATES = (
-    f"{_UPDATE}For an empty plan, run in each root: {_PLAN} and, with the name of its state file, "
-    f"`tfrewrite migrate-state STATE --plan plan.json --out helm-3.tfstate`, which says how to push it. {_OR_APPLY}"
+    _next_steps("helm-2.tfstate", "`terraform state pull > helm-2.tfstate`")
+    + "\nState from helm 2.8 or older first needs `terraform apply -refresh-only` on 2.17."
 )
 _WITHOUT_RELEASES = "For helm 3, run `terraform init -upgrade` in each root."
 
@@ -186,8 +195,19 @@ def upgrade_findings(module: Module, unit: UpgradeUnit) -> list[Finding]:
     if not unit.any_view(_may_have_releases):
         return [finding._replace(assumes=_WITHOUT_RELEASES) for finding in findings]
     if has_states(module) and not unit.any_view(installed.lacks_a_state):
-        return [finding._replace(assumes=_WITH_STATES) for finding in findings]
+        steps = _next_steps_with_states(module)
+        return [finding._replace(assumes=steps) for finding in findings]
     return findings
+
+
+def _next_steps_with_states(module: Module) -> str:
+    """The steps run in a root, so the path of a state is relative to it, or absolute."""
+    given = [(root, state) for root, states in module.workspace.tree.states.items() for state in states]
+    if len(given) > 1:
+        return _next_steps("STATE") + "\nSTATE is the file that you gave with `--state` for that root or workspace."
+    [(root, state)] = given
+    path = Path(state.path).resolve()
+    return _next_steps(shlex.quote(str(path.relative_to(root) if path.is_relative_to(root) else path)))
 
 
 def _may_have_releases(module: Module) -> bool:

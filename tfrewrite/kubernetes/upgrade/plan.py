@@ -30,14 +30,20 @@ from tfrewrite.terraform.uses.model import is_published
 from tfrewrite.terraform.values.names import loops_around
 from tfrewrite.upgrade.core_constraints import CoreRelease
 from tfrewrite.upgrade.module_plan import ModulePlan
+from tfrewrite.upgrade.next_steps import numbered
 from tfrewrite.upgrade.unit import UpgradeUnit
 
 # The summary sorts these texts, and this one must come before helm's.
+_STEPS = numbered(
+    "`terraform init -upgrade` and `terraform validate`",
+    "Merge. Plans then stop until the state is pushed.",
+    "`terraform state pull > kubernetes-2.tfstate`",
+    "`tfrewrite migrate-state kubernetes-2.tfstate --out kubernetes-3.tfstate`",
+    "`terraform state push kubernetes-3.tfstate`",
+)
 WHAT_FOLLOWS = (
-    "For the new kubernetes types, run `terraform init -upgrade` and `terraform validate` in each root, and merge. Its "
-    "plans then stop until you run `terraform state pull > kubernetes-2.tfstate`, `tfrewrite migrate-state "
-    "kubernetes-2.tfstate --out kubernetes-3.tfstate` and `terraform state push kubernetes-3.tfstate` there. Never "
-    "apply the old code after that: it would delete the objects. The steps of a helm upgrade come after that push."
+    f"For the new kubernetes types, do this in each root:{_STEPS}"
+    "Never apply the old code after that: it would delete the objects. The steps of a helm upgrade come after the push."
 )
 _WITHOUT_MOVES = "For kubernetes 3, run `terraform init -upgrade` in each root."
 
