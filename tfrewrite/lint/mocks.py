@@ -33,6 +33,10 @@ def given_in_tests(module: Module, object_type: str, attribute: str) -> list[Ris
 
 
 def _is_in_tests(module: Module, pattern: str) -> bool:
+    return any(re.search(pattern, text) for text in module.remember(_test_code, lambda: _test_code(module)))
+
+
+def _test_code(module: Module) -> list[str]:
     # A file that names a test file may write it, and hold its text.
     written = [source.text for source in module.sources if any(map(source.mentions, TESTS))]
-    return any(re.search(pattern, text) for text in [*texts_of_tests(module), *written])
+    return [*texts_of_tests(module), *written]

@@ -49,11 +49,17 @@ def masked_line(text: str, offset: int) -> str:
     """The line at an offset. Only its top-level block is parsed."""
     first, last = 0, len(text)
     with suppress(InputError, HclSyntaxError, IndexError):
-        header = Source.of_file("", "", text).header_at(offset)
+        header = _as_source(text).header_at(offset)
         if header.start <= offset < header.end:
             first, last = text.rfind("\n", 0, header.start) + 1, text.find("\n", header.end) + 1 or last
     start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset) + 1 or len(text)
     return mask_code(text[first:last])[start - first : end - first].rstrip("\r\n").removeprefix("\ufeff")
+
+
+@lru_cache(maxsize=1)
+def _as_source(text: str) -> Source:
+    """A large file is otherwise outlined again for each of its findings."""
+    return Source.of_file("", "", text)
 
 
 def secrets_in(text: str, start: int, end: int) -> list[str]:

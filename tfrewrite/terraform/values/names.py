@@ -1,5 +1,6 @@
 """What the names in an expression stand for: locals, variables, `each`, `count`, `path` and the variables of loops."""
 
+from bisect import bisect_left
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from functools import partial
@@ -111,7 +112,9 @@ def loops_around(place: Expression) -> list[nodes.For | nodes.Block]:
     found = list[nodes.For | nodes.Block]()
     node: nodes.Node | None = place.top_level_item if place.source.headers else None
     while node is not None and node is not place.node:
-        inner = next((child for child in node.children() if child.contains(place.node)), None)
+        children = node.children()
+        at = bisect_left(children, place.node.end, key=lambda child: child.end)
+        inner = children[at] if at < len(children) and children[at].contains(place.node) else None
         if isinstance(node, nodes.For) and inner is not node.items[0]:
             found.append(node)
         elif isinstance(node, nodes.Block) and is_dynamic(node):
