@@ -48,5 +48,7 @@ def test_they_say_what_the_upgrade_does_and_what_to_run_next(world, github, cons
         assert all(words in text for words in ("`terraform init -upgrade`", "a real Helm upgrade", "runs its hooks"))
         assert all(words in text for words in ("2.8 or older", "on 2.17"))
         assert "AWS CLI" not in text
+    step = "5. `tfrewrite migrate-state helm-2.tfstate --plan plan.json --out helm-3.tfstate`"
+    assert step in pull["body"].splitlines() and f"  {step}" in message.splitlines()
     assert "set = [" in remote.git("show", f"{BRANCH}:apps/main.tf")
     assert "kubernetes = {}" in remote.git("show", f"{BRANCH}:live/main.tf")

@@ -32,7 +32,13 @@ def render(report: BatchReport) -> str:
 
 def assumption_blocks(findings: Sequence[ReportedFinding]) -> list[str]:
     listed = "\n".join(f"- {each}" for each in wording.assumptions(findings))
-    return [*(["The fixes assume that:", listed] if listed else []), *map(prose, wording.cautions(findings))]
+    lines = (line for caution in wording.cautions(findings) for line in caution.split("\n"))
+    return [*(["The fixes assume that:", listed] if listed else []), *map(_step_or_paragraph, lines)]
+
+
+def _step_or_paragraph(line: str) -> str:
+    step = re.fullmatch(r" +(\d+\.) (.*)", line)
+    return f"{step[1]} {prose(step[2])}" if step else prose(line)
 
 
 def finding_items(findings: Iterable[ReportedFinding]) -> Iterator[str]:

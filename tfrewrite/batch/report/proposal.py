@@ -42,10 +42,16 @@ def commit_message(title: str, findings: Sequence[ReportedFinding]) -> str:
         title,
         _bullets("", [f"{rule}: {why[rule]}" for rule in sorted(why)]),
         _bullets("The fixes assume that:", wording.assumptions(fixed)),
-        *(fill(caution, _COMMIT_WIDTH, break_on_hyphens=False) for caution in wording.cautions(fixed)),
+        *map(_wrapped, wording.cautions(fixed)),
         _bullets("Risks that were accepted:", [f"{name}, in {wording.place(risks[name])}" for name in sorted(risks)]),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _wrapped(caution: str) -> str:
+    """An indented step stays on one line, so that its command can be copied."""
+    lines = caution.split("\n")
+    return "\n".join(it if it.startswith(" ") else fill(it, _COMMIT_WIDTH, break_on_hyphens=False) for it in lines)
 
 
 def _bullets(heading: str, items: Sequence[str]) -> str:

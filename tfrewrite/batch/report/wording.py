@@ -105,8 +105,7 @@ def assumptions(findings: Iterable[ReportedFinding]) -> tuple[str, ...]:
 
 def cautions(findings: Iterable[ReportedFinding]) -> list[str]:
     """What any other rule says of its fixes, such as what to run next."""
-    texts = {it.assumes for it in findings if it.fixable} - {"", NEEDS_THE_CLI}
-    return sorted(" ".join(text.split()) for text in texts)
+    return sorted({it.assumes for it in findings if it.fixable} - {"", NEEDS_THE_CLI})
 
 
 def state_counts(counts: Counter[State]) -> str:
