@@ -113,18 +113,22 @@ def _keys_holding_a_null(document: Value) -> Iterator[str]:
 
 
 def _holds_a_null(values: list[Value]) -> bool:
-    return any(it.data is None for each in _maps_in(values) for it in each.elements())
+    return any(it.data is None for each in _maps_in(values) for it in _typed(each.elements()))
 
 
 def _maps_in(values: list[Value]) -> set[Collection]:
     """Up to MAX_ELEMENTS of them. Helm merges maps, and replaces a list whole."""
-    pending, found = list(values), set[Collection]()
+    pending, found = _typed(values), set[Collection]()
     while pending and len(found) < MAX_ELEMENTS:
         data = pending.pop().data
         if isinstance(data, Collection) and data.is_mapping and data not in found:
             found.add(data)
-            pending += [typed for it in data.elements() for typed in by_its_type(it)]
+            pending += _typed(data.elements())
     return found
+
+
+def _typed(values: list[Value]) -> list[Value]:
+    return [typed for it in values for typed in by_its_type(it)]
 
 
 def _code_and_files_read(values: Expression) -> Iterator[str]:
