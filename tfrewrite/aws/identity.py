@@ -87,7 +87,12 @@ def _find(module: Module, name: ProviderName, target: Source) -> Identity:
     if identity.block:
         file = identity.block.whole.source.name
         identity.risks += _risks_from(module, ask_uses(module, _overridden_by, (name, file)))
-        identity.risks += unseen_overrides_in(module)
+        if identity.block.whole.source.is_override:
+            # The block that it overrides may be one that another program puts here.
+            identity.risks += _risks_from(module, ask_uses(module, _added_by, name))
+            identity.risks += unseen_in(module, name) + _in_remote_module(module)
+        else:
+            identity.risks += unseen_overrides_in(module)
         if is_copied(target, module) and not is_copied(identity.block.whole.source, module):
             identity.risks.append(reasons.UNSEEN_PROVIDER.at(f"{target.name} is copied elsewhere without {file}"))
     return identity
@@ -133,6 +138,11 @@ def _inherited_from(use: Use, state: tuple[ProviderName, bool]) -> Iterator[Answ
         yield from _set_by(use, identity or Identity(risks=unseen_in(use.module, name)))
     elif name.alias and not has_placeholder and use.is_certain:
         yield reasons.UNSEEN_PROVIDER, (use.path, f"does not configure {name}")
+
+
+def _added_by(use: Use, name: ProviderName) -> Iterator[Answer | AskFurther]:
+    if use.kind in (UseKind.COPY, UseKind.UNIT):
+        yield from _inherited_from(use, (name, True))
 
 
 def _of_copy(use: Use, name: ProviderName) -> Iterator[Answer]:

@@ -10,10 +10,11 @@ from tfrewrite.kubernetes import kubeconfig
 from tfrewrite.kubernetes.connections import CA, HOST, Connection
 from tfrewrite.kubernetes.reasons import CALLER_TOKEN, CHILD_TOKEN, HELM_2_SYNTAX, NO_EXEC, OTHER_CREDENTIALS
 from tfrewrite.lint.reasons import LIVE_BRANCH, SET_ELSEWHERE, UNFOLLOWABLE, Risk
+from tfrewrite.terraform.providers import provider_blocks
 from tfrewrite.terraform.references import Reference, reached_from
 from tfrewrite.terraform.remote_states import values_across_roots
 from tfrewrite.terraform.sections import Change, Expression, Setting, changes
-from tfrewrite.terraform.uses.model import name_from
+from tfrewrite.terraform.uses.model import UseKind, known_uses, name_from
 from tfrewrite.terraform.values.blanks import may_be_blank
 from tfrewrite.terraform.values.following import follow, non_blank
 from tfrewrite.terraform.values.model import Value
@@ -82,7 +83,19 @@ def removal_risks(connection: Connection) -> list[Risk]:
         risks.append(HELM_2_SYNTAX.at())
     if len(connection.section.settings("token")) > 1:
         risks.append(SET_ELSEWHERE.at("an override file and the block that it overrides both set a token"))
-    return risks
+    return risks + _risks_of_copied_overrides(connection)
+
+
+def _risks_of_copied_overrides(connection: Connection) -> list[Risk]:
+    """Once files are copied together, the block may override one that is not read here, or be overridden by it."""
+    name, own = connection.provider.name, [layer.source for layer in connection.provider.block.layers]
+    copies = (use.module for use in known_uses(connection.module) if use.kind is UseKind.COPY and use.module)
+    blocks = (block for other in copies for block in provider_blocks(other, name.label).get(name, []))
+    return [
+        OTHER_CREDENTIALS.at(f"a copy merges this block with one in {name_from(connection.module, source.path)}")
+        for source in (layer.source for block in blocks for layer in block.layers)
+        if (source.is_override or own[0].is_override) and all(source.path != it.path for it in own)
+    ]
 
 
 def _risks_of_not_loading(connection: Connection) -> list[Risk]:
