@@ -33,7 +33,6 @@ from tfrewrite.upgrade.module_plan import ModulePlan
 from tfrewrite.upgrade.next_steps import numbered
 from tfrewrite.upgrade.unit import UpgradeUnit
 
-# The summary sorts these texts, and this one must come before helm's.
 _STEPS = numbered(
     "`terraform init -upgrade` and `terraform validate`",
     "Merge. Plans then stop until the state is pushed.",
@@ -41,6 +40,7 @@ _STEPS = numbered(
     "`tfrewrite migrate-state kubernetes-2.tfstate --out kubernetes-3.tfstate`",
     "`terraform state push kubernetes-3.tfstate`",
 )
+# The summary sorts these texts, and this one must come before helm's.
 WHAT_FOLLOWS = (
     f"For the new kubernetes types, do this in each root:{_STEPS}"
     "Never apply the old code after that: it would delete the objects. The steps of a helm upgrade come after the push."
